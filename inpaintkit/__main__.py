@@ -1,0 +1,3 @@
+from inpaintkit.cli import main
+
+main(prog_name="inpaintkit")

@@ -1,0 +1,53 @@
+"""File formats: a file becomes arrays, and filled arrays become a file of the same kind."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+Wrap = Literal["x", "y", "xy", "none"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    channels: tuple[str, ...] = ()
+    """Which images of a file that holds several."""
+    nodata: float | tuple[float, ...] | None = None
+    """A value, or a colour, that marks missing pixels besides those that the format declares."""
+    max_megapixels: float = 500
+
+
+@dataclass
+class Raster:
+    """One image, the way up that a viewer shows it, in the file's own type and units."""
+
+    values: np.ndarray
+    """Height x width [x channels]."""
+    missing: np.ndarray | None = None
+    """Boolean height x width: the pixels that hold no data."""
+    name: str = ""
+    unit: str = ""
+    wrap: Wrap = "none"
+    depths: np.ndarray | None = None
+    """For a borehole log, the depth of each row."""
+    depth_unit: str = ""
+
+
+class Document(ABC):
+    """A file that has been read, with whatever its format needs to write it back."""
+
+    rasters: list[Raster]
+
+    @abstractmethod
+    def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
+        """Write a copy that holds `filled` in place of the rasters' values, in the format of `path`'s suffix.
+
+        The core supplies a scratch path and renames it. Refuse a suffix that cannot hold the data.
+        """
+
+
+class Format(ABC):
+    @abstractmethod
+    def read(self, path: Path, options: ReadOptions) -> Document: ...

@@ -1,0 +1,84 @@
+"""Generators, discriminators and losses.
+
+Images are float (B, C, H, W) in [0, 1]. Holes are float (B, 1, H, W), with 1 where a pixel is missing.
+Constructors take only keyword options that JSON can hold, because recipes and checkpoints store them.
+"""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class Generator(nn.Module):
+    """Fills a hole. The core blanks, scales, windows, pads and pastes; a classical method has no weights."""
+
+    multiple: int = 1
+    """Height and width arrive as multiples of this."""
+    size: int | None = None
+    """The only height and width that it takes, if it has one."""
+    context: int = 64
+    """How many pixels around a hole it can make use of."""
+    window: int = 512
+    """It is given at most about this many pixels squared at once."""
+    channels: int | None = 3
+    """How many channels it takes; None for any number."""
+
+    def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
+        """`image` is 0 in the hole. Return "image" and any other outputs, such as "coarse" or "uncertainty"."""
+        raise NotImplementedError
+
+    def compute(self, output: str, image: Tensor, hole: Tensor, draft: Tensor | None = None) -> dict[str, Tensor]:
+        """The forward pass of a training stage. Override it to skip what `output` does not need."""
+        return self(image, hole)
+
+    def draft(self, output: str, image: Tensor, hole: Tensor) -> Tensor | None:
+        """Costly maps (B, any, H, W) for `compute` that depend on no weight in training, so that they can be cached."""
+        return None
+
+    def target(self, output: str, truth: Tensor, size: tuple[int, int]) -> Tensor:
+        """What `output`, which has this height and width, should be."""
+        return truth if truth.shape[-2:] == size else F.adaptive_avg_pool2d(truth, size)
+
+
+class Discriminator(nn.Module):
+    def forward(self, image: Tensor, hole: Tensor) -> list[Tensor]:
+        """One tensor of logits per critic; high means fake. Local crops depend on the hole alone."""
+        raise NotImplementedError
+
+    def fakeness(self, hole: Tensor, logits: Tensor) -> Tensor:
+        """The target for a fake's logits: ones, or for a segmentor the hole. A real image's target is zero."""
+        return torch.ones_like(logits)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One output of a generator beside what it should have been, all at that output's size."""
+
+    raw: Tensor
+    composite: Tensor
+    truth: Tensor
+    hole: Tensor
+    fake: Tensor
+    """`raw` or `composite`, as the recipe chose."""
+    region: Tensor
+    """(B, 1, H, W): 1 on the pixels that the recipe wants scored."""
+
+    def mean(self, error: Tensor) -> Tensor:
+        """Average a (B, C, H, W) error over the region."""
+        return (error.mean(1, keepdim=True) * self.region).sum() / self.region.sum().clamp_min(1)
+
+
+class Loss(nn.Module):
+    """A term of the objective. Override either side or both; None adds nothing."""
+
+    adversarial: bool = False
+    """Whether it needs a discriminator."""
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor | None:
+        return None
+
+    def discriminator(self, pair: Pair, discriminator: Discriminator) -> Tensor | None:
+        """The pair is detached from the generator here."""
+        return None

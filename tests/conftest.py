@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from inpaintkit.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def data_root():
+    """Real images, which are not part of the repository."""
+    root = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not root.is_dir():
+        pytest.skip("the real images in ../shared/data are absent")
+    return root
+
+
+@pytest.fixture
+def cli():
+    """Run the command in this process. An exception that would show as a traceback fails the test."""
+    return lambda *arguments: CliRunner().invoke(main, [str(part) for part in arguments], catch_exceptions=False)
