@@ -1,0 +1,16 @@
+"""Generators from the papers, and the baselines without weights."""
+
+from inpaintkit.registry import Register, hookimpl
+
+WEIGHTLESS = {
+    "mean": ("classical:Mean", "The mean colour of the known pixels"),
+    "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
+    "biharmonic": ("classical:Biharmonic", "Smooth interpolation (Damelin and Hoang 2018), by scikit-image"),
+    "patchmatch": ("classical:PatchMatch", "Copies patches (Barnes et al. 2009); needs the patchmatch extra"),
+}
+
+
+@hookimpl
+def inpaintkit_register(register: Register) -> None:
+    for name, (target, summary) in WEIGHTLESS.items():
+        register("generator", name, summary, f"{__name__}.{target}", weightless=True)
