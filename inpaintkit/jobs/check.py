@@ -1,0 +1,129 @@
+"""`fill --check`: hide some measured pixels, fill them, and compare with plain interpolation."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from inpaintkit.errors import InpaintError
+from inpaintkit.interfaces import Raster, Wrap
+from inpaintkit.jobs.logs import Plan, logarithm
+
+if TYPE_CHECKING:
+    from inpaintkit.hub import Model
+
+PATCHES = 24
+TRIES = 20
+LARGEST_SHARE = 0.15
+LARGEST_SIDE = 96
+
+
+@dataclass(frozen=True)
+class Errors:
+    mean_absolute: float
+    root_mean_square: float
+
+    @classmethod
+    def between(cls, guess: np.ndarray, truth: np.ndarray) -> "Errors":
+        error = guess.astype(float) - truth
+        return cls(float(np.abs(error).mean()), float(np.sqrt(np.square(error).mean())))
+
+
+@dataclass(frozen=True)
+class Check:
+    """Errors on the hidden pixels, in the file's units. `str` gives a small table."""
+
+    name: str
+    unit: str
+    hidden: int
+    model: str
+    fill: Errors
+    interpolation: Errors
+
+    def __str__(self) -> str:
+        title = f"error on {self.hidden:,} hidden measured values, in {self.unit or 'the units of the file'}"
+        rows = [(self.model, self.fill), ("linear interpolation", self.interpolation)]
+        width = max(len(method) for method, _ in rows)
+        return "\n".join(
+            [f"{self.name}: {title}" if self.name else title, f"  {'':{width}}  {'MAE':>10}  {'RMSE':>10}"]
+            + [f"  {method:{width}}  {e.mean_absolute:10.4g}  {e.root_mean_square:10.4g}" for method, e in rows]
+        )
+
+
+def check(model: "Model", raster: Raster, plan: Plan, wrap: Wrap) -> Check:
+    """Score `model` on strips (of a log) or patches (of a picture) that are about as wide as the real gaps."""
+    values = raster.values
+    unknown = plan.hole if plan.ignore is None else plan.hole | plan.ignore
+    if plan.logarithmic:
+        unknown = unknown | ~(values > 0)
+    hidden = _hide(unknown, plan)
+    if not hidden.any():
+        raise InpaintError("--check found too few measured values to hide some of them. Leave it out.")
+    filled, _ = replace(plan, hole=hidden, ignore=unknown).fill(model, values, wrap)
+
+    known = ~(unknown | hidden)
+    scaled = np.atleast_3d(logarithm(values) if plan.logarithmic else values)
+    plain = _interpolate_rows(scaled, known, hidden, "x" in wrap)
+    if not plan.is_log:
+        down = _interpolate_rows(scaled.swapaxes(0, 1), known.T, hidden.T, "y" in wrap)
+        plain = np.nanmean([plain, down[np.argsort(np.nonzero(hidden.T)[1], kind="stable")]], axis=0)
+    truth = np.atleast_3d(values)[hidden]
+    return Check(
+        raster.name,
+        raster.unit,
+        len(truth),
+        model.name,
+        Errors.between(np.atleast_3d(filled)[hidden], truth),
+        Errors.between(np.exp(plain) if plan.logarithmic else plain, truth),
+    )
+
+
+def _mean_run(hole: np.ndarray) -> float:
+    """How many pixels a hole is wide, on average."""
+    return np.count_nonzero(hole) / (np.count_nonzero(hole[:, 1:] > hole[:, :-1]) + np.count_nonzero(hole[:, 0]))
+
+
+def _patch_size(plan: Plan) -> tuple[int, int]:
+    height, width = plan.hole.shape
+    if not plan.hole.any():
+        side = min(width / 12, 32)
+    else:
+        side = _mean_run(plan.hole) if plan.is_log else min(_mean_run(plan.hole), _mean_run(plan.hole.T))
+    tall = LARGEST_SIDE if plan.is_log else side
+    return max(1, round(min(tall, height / 4, LARGEST_SIDE))), max(1, round(min(side, width / 4, LARGEST_SIDE)))
+
+
+def _hide(unknown: np.ndarray, plan: Plan) -> np.ndarray:
+    """Seeded patches, each at the best measured of several random places."""
+    tall, wide = _patch_size(plan)
+    rng, hidden = np.random.default_rng(0), np.zeros_like(unknown)
+    # A log is judged at the depths that are being filled.
+    rows = np.flatnonzero(plan.hole.any(axis=1) if plan.is_log and plan.hole.any() else ~unknown.all(axis=1))
+    room = LARGEST_SHARE * np.count_nonzero(~unknown[rows])
+
+    def patch(row: int, column: int, margin: int = 0) -> tuple[slice, slice]:
+        top, left = row - tall // 2 - margin, column - wide // 2 - margin
+        return np.s_[max(top, 0) : top + tall + 2 * margin, max(left, 0) : left + wide + 2 * margin]
+
+    def measured_around(centre: tuple[int, int]) -> int:
+        around = patch(*centre, margin=1 + wide // 2)
+        return int(np.count_nonzero(~(unknown[around] | hidden[around])))
+
+    for _ in range(min(PATCHES, int(np.ceil(room / (tall * wide))))):
+        centres = zip(rng.choice(rows, TRIES), rng.integers(unknown.shape[1], size=TRIES), strict=True)
+        place = patch(*max(centres, key=measured_around))
+        hidden[place] = ~unknown[place]
+    hidden[(unknown | hidden).all(axis=1)] = False  # nothing in such a row to interpolate from
+    return hidden
+
+
+def _interpolate_rows(values: np.ndarray, known: np.ndarray, hidden: np.ndarray, wraps: bool) -> np.ndarray:
+    """Hidden pixels x channels: straight lines between each one's known neighbours, or NaN in a row with none."""
+    guesses = []
+    for row in np.flatnonzero(hidden.any(axis=1)):
+        wanted, given = np.flatnonzero(hidden[row]), np.flatnonzero(known[row])
+        guess = np.full((len(wanted), values.shape[2]), np.nan)
+        for index, band in enumerate(values[row, given].T if len(given) else ()):
+            guess[:, index] = np.interp(wanted, given, band, period=known.shape[1] if wraps else None)
+        guesses.append(guess)
+    return np.concatenate(guesses)
