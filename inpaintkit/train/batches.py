@@ -1,0 +1,74 @@
+"""The batches of one stage, for one of the processes that share the work."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from inpaintkit.errors import InpaintError
+from inpaintkit.interfaces import Generator
+from inpaintkit.train.examples import Example, Examples
+
+
+@dataclass(frozen=True)
+class Batch:
+    truth: Tensor
+    hole: Tensor
+    gaps: Tensor
+    draft: Tensor | None
+
+
+class Batches:
+    """Fresh examples, read a step ahead; or, if the stage sets `examples`, a fixed pool whose drafts are kept."""
+
+    def __init__(
+        self, examples: Examples, index: int, generator: Generator, device: torch.device, rank: int, ranks: int
+    ) -> None:
+        self.examples, self.index, self.generator, self.device = examples, index, generator, device
+        self.stage = examples.recipe.stages[index]
+        if self.stage.batch % ranks:
+            raise InpaintError(
+                f"stages.{index}.batch is {self.stage.batch}, which {ranks} processes cannot share evenly."
+            )
+        self.slots = range(rank, self.stage.batch, ranks)
+        self.pool: dict[int, Tensor] = {}
+        self.reader = ThreadPoolExecutor(1)
+        self.ahead: dict[int, Future[list[Example]]] = {}
+
+    def at(self, step: int) -> Batch:
+        rngs = [np.random.default_rng([self.examples.recipe.seed, self.index, step, slot, 1]) for slot in self.slots]
+        if self.stage.examples:
+            stacks = [self._pooled(int(rng.integers(self.stage.examples))) for rng in rngs]
+        else:
+            current = self.ahead.get(step) or self.reader.submit(self._read, step)
+            self.ahead = {step + 1: self.reader.submit(self._read, step + 1)}
+            stacks = [self._stacked(example) for example in current.result()]
+        if self.stage.crop:
+            stacks = [_around_hole(stack, self.stage.crop, rng) for stack, rng in zip(stacks, rngs, strict=True)]
+        planes = torch.stack(stacks).to(self.device, torch.float32)
+        return Batch(planes[:, 2:5], planes[:, :1], planes[:, 1:2], planes[:, 5:] if planes.shape[1] > 5 else None)
+
+    def _read(self, step: int) -> list[Example]:
+        return [self.examples.training(self.stage.size, self.index, step, slot) for slot in self.slots]
+
+    def _pooled(self, number: int) -> Tensor:
+        if number not in self.pool:
+            self.pool[number] = self._stacked(self.examples.training(self.stage.size, self.index, number)).half()
+        return self.pool[number]
+
+    @torch.no_grad()
+    def _stacked(self, example: Example) -> Tensor:
+        """Hole, gaps, truth and the draft as one tensor, so that they are cropped and kept together."""
+        hidden = (example.hole + example.gaps)[None].to(self.device)
+        draft = self.generator.draft(self.stage.output, example.truth.to(self.device) * (1 - hidden), hidden)
+        return torch.cat([example.hole, example.gaps, example.truth, *([] if draft is None else [draft[0].cpu()])])
+
+
+def _around_hole(stack: Tensor, side: int, rng: np.random.Generator) -> Tensor:
+    """A square that holds a random pixel of the hole."""
+    inside = stack[0].nonzero()
+    centre = inside[rng.integers(len(inside))].numpy() + rng.integers(-side // 4, side // 4 + 1, 2)
+    top, left = np.clip(centre - side // 2, 0, max(0, stack.shape[-1] - side))
+    return stack[:, top : top + side, left : left + side]

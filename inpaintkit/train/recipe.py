@@ -1,0 +1,214 @@
+"""A recipe: one TOML file that says everything about a training run."""
+
+import tomllib
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from inpaintkit import holes, registry
+from inpaintkit.errors import InpaintError, suggestion
+from inpaintkit.hub.checkpoint import check_format
+
+FORMAT = 1
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Part(Table):
+    """A registered name. Other keys go to its constructor, which rejects those it does not know."""
+
+    model_config = ConfigDict(extra="allow")
+    name: str
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Term(Part):
+    weight: NonNegativeFloat = 1.0
+    discriminator_weight: NonNegativeFloat | None = None
+    output: str | None = None
+    on: Literal["raw", "composite"] = "raw"
+    region: Literal["all", "hole", "known"] = "all"
+    every: PositiveInt = 1
+
+
+class Source(Table):
+    name: str
+    weight: PositiveFloat = 1.0
+    include: str = "*"
+
+
+class Holes(Table):
+    name: str
+    weight: PositiveFloat = 1.0
+    share: tuple[Fraction, Fraction] | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_shape(cls, name: str) -> str:
+        if name not in holes.SHAPES:
+            raise ValueError(suggestion(name, holes.SHAPES))
+        return name
+
+
+class Augment(Table):
+    flip: bool = True
+    turn: bool = False
+    colour: bool = False
+    scale: tuple[PositiveFloat, PositiveFloat] = (1.0, 1.0)
+
+
+class Validation(Table):
+    images: PositiveInt = 16
+    size: PositiveInt = 256
+    every: PositiveInt = 500
+    best: Literal["psnr", "ssim", "lpips"] = "psnr"
+
+
+class Optimiser(Table):
+    name: Literal["adam", "adamw", "adadelta"] = "adam"
+    rate: PositiveFloat = 1e-4
+    betas: tuple[Fraction, Fraction] = (0.9, 0.999)
+    weight_decay: NonNegativeFloat = 0.0
+    schedule: Literal["constant", "decay"] = "constant"
+    clip: PositiveFloat | None = None
+
+
+class Stage(Table):
+    output: str = "image"
+    train: list[str] | None = None
+    steps: PositiveInt
+    size: PositiveInt = 256
+    batch: PositiveInt = 8
+    examples: PositiveInt | None = None
+    crop: PositiveInt | None = None
+    optimiser: Optimiser = Optimiser()
+    discriminator: Part | None = None
+    discriminator_optimiser: Optimiser = Optimiser()
+    discriminator_steps: PositiveInt = 1
+    losses: list[Term] = Field(min_length=1)
+
+
+class Recipe(Table):
+    format: int = FORMAT
+    summary: str = ""
+    seed: NonNegativeInt = 0
+    minutes: PositiveFloat | None = None
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    generator: Part
+    data: list[Source] = []
+    holes: list[Holes] = Field([Holes(name="rectangles")], min_length=1)
+    augment: Augment = Augment()
+    validation: Validation = Validation()
+    stages: list[Stage] = Field(min_length=1)
+
+    @property
+    def steps(self) -> int:
+        return sum(stage.steps for stage in self.stages)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
+
+    def changed(
+        self,
+        overrides: Sequence[str] = (),
+        data: str | Path | None = None,
+        steps: int | None = None,
+        minutes: float | None = None,
+    ) -> Self:
+        """A copy with what the command line asks for."""
+        if steps is not None and minutes is not None:
+            raise InpaintError("Give --steps or --minutes, not both.")
+        table = self.model_dump(mode="json", exclude_none=True)
+        for override in overrides:
+            _apply(table, override)
+        if data is not None:
+            table["data"] = [{"name": str(data)}]
+        if minutes is not None:
+            table["minutes"] = minutes
+        recipe = self.parse(table, "The changed recipe")
+        return recipe if steps is None else recipe._scaled(steps)
+
+    def _scaled(self, steps: int) -> Self:
+        """Each stage keeps its share, and at least one step; with fewer steps than stages, the last ones run."""
+        if steps < 1:
+            raise InpaintError(f"--steps must be at least 1, not {steps}.")
+        stages = self.stages[-steps:]
+        marks = [0, *accumulate(stage.steps for stage in stages)]
+        ends = [0]
+        for index, mark in enumerate(marks[1:], 1):
+            ends.append(min(max(round(mark * steps / marks[-1]), ends[-1] + 1), steps - len(stages) + index))
+        scaled = [s.model_copy(update={"steps": b - a}) for s, (a, b) in zip(stages, pairwise(ends), strict=True)]
+        return self.model_copy(update={"stages": scaled, "minutes": None})
+
+    @classmethod
+    def parse(cls, table: dict[str, Any], origin: str) -> Self:
+        try:
+            return cls.model_validate(table)
+        except ValidationError as error:
+            faults = [
+                f"{'.'.join(map(str, fault['loc']))}: "
+                + ("there is no such key" if fault["type"] == "extra_forbidden" else fault["msg"])
+                for fault in error.errors()
+            ]
+            raise InpaintError(f"{origin} is not valid. {'; '.join(faults)}") from error
+
+
+def load_recipe(name: str | Path | Recipe) -> Recipe:
+    """A name that `list` shows, or a TOML file."""
+    if isinstance(name, Recipe):
+        return name
+    names = registry.names("recipe")
+    path = Path(registry.find("recipe", name).target if isinstance(name, str) and name in names else name)
+    if not path.is_file():
+        raise InpaintError(f"No recipe named '{name}', and no file {path.absolute()}. {suggestion(str(name), names)}")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InpaintError(f"{path} is not valid UTF-8 TOML: {error}") from error
+    check_format(table.get("format", FORMAT), FORMAT, path)
+    return Recipe.parse(table, str(path))
+
+
+def _apply(table: dict[str, Any], override: str) -> None:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise InpaintError(f"--set takes KEY=VALUE, such as stages.0.batch=4, not '{override}'.")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text.strip()  # a bare word, since shells strip quotes
+    try:
+        _assign(table, key.strip().split("."), value)
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise InpaintError(f"--set {key}: the recipe has no such place. Lists take a number from 0, or *.") from error
+
+
+def _assign(node: Any, path: list[str], value: Any) -> None:
+    places: Sequence[int | str] = [path[0]]
+    if isinstance(node, list):
+        places = range(len(node)) if path[0] == "*" else [int(path[0])]
+    for place in places:
+        if path[1:]:
+            _assign(node[place], path[1:], value)
+        else:
+            node[place] = value

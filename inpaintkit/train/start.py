@@ -1,0 +1,76 @@
+"""Start a training run, or take one up again."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+
+from inpaintkit import registry
+from inpaintkit.device import pick_device
+from inpaintkit.errors import InpaintError
+from inpaintkit.hub import Model, checkpoint, from_pretrained
+from inpaintkit.train import state as states
+from inpaintkit.train.loop import Run
+from inpaintkit.train.recipe import Recipe, load_recipe
+
+logger = logging.getLogger(__name__)
+
+
+def train(
+    recipe: str | Path | Recipe,
+    out: str | Path,
+    *,
+    data: str | Path | None = None,
+    data_root: str | Path | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    init: str | Path | Model | None = None,
+    overrides: Sequence[str] = (),
+    resume: bool = False,
+    stop_after: int | None = None,
+    device: str | None = None,
+) -> Path:
+    """Train by a recipe into the folder `out`, which then loads as a model. The options are the command's."""
+    folder, asked, chosen = Path(out), load_recipe(recipe), pick_device(device)
+    if data is not None and (isinstance(data, Path) or data not in registry.names("dataset")) and Path(data).exists():
+        data = Path(data).resolve()  # a run may be resumed from another working directory
+    if resume:
+        state, saved = states.read(folder)
+        planned = Recipe.model_validate(state.recipe)
+        same_recipe = (asked.generator.name, asked.summary) == (planned.generator.name, planned.summary)
+        if not same_recipe or planned.changed(overrides, data, steps, minutes) != planned.changed():
+            length = f"{planned.minutes} minutes" if planned.minutes else f"{planned.steps} steps"
+            raise InpaintError(
+                f"--resume keeps the plan in {folder / checkpoint.RECIPE} ({length}), and this asks for another."
+                f" Drop the changes, or start a new run with --init {folder}."
+            )
+        if state.finished:
+            logger.info("The run in %s has already finished.", folder)
+            return folder
+    else:
+        if any(
+            (folder / name).exists() for name in (states.FILE, checkpoint.WEIGHTS, checkpoint.CARD, checkpoint.RECIPE)
+        ):
+            raise InpaintError(
+                f"{folder} holds files that training would replace. Add --resume, or choose another --out."
+            )
+        planned, saved = asked.changed(overrides, data, steps, minutes), None
+        state = states.State(planned.model_dump(mode="json"))
+
+    accelerator = Accelerator(cpu=chosen.type == "cpu")
+    torch.manual_seed(planned.seed)
+    generator, state.recipe["generator"] = checkpoint.create_generator(planned.generator.model_dump())
+    if init is not None and not resume:
+        start = from_pretrained(init, device="cpu")
+        checkpoint.load_weights(generator, start.generator.state_dict(), f"--init {start.name}")
+        name = Path(start.name).name if Path(start.name).exists() else start.name
+        state.init = {"name": name, "training": start.config.get("training")}
+    if data_root is not None:
+        state.data_root = str(Path(data_root).resolve())
+    place = accelerator.device if accelerator.num_processes > 1 else chosen
+    run = Run(state, generator, folder, accelerator, place)
+    accelerator.wait_for_everyone()  # no process may write before all have found the folder free
+    run.train(saved, stop_after)
+    return folder

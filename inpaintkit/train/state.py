@@ -1,0 +1,77 @@
+"""All that a run needs in order to go on, in one file that is replaced whole. It holds no pickle."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from inpaintkit.errors import InpaintError
+from inpaintkit.hub import checkpoint
+from inpaintkit.hub.checkpoint import Tensors
+from inpaintkit.train.stage import StageTrainer
+
+FORMAT = 1
+FILE = "state.safetensors"
+
+
+@dataclass
+class State:
+    recipe: dict[str, Any]
+    data_root: str | None = None
+    init: dict[str, Any] | None = None
+    """The name and training record of the model that the run started from."""
+    stage: int = 0
+    stage_step: int = 0
+    stage_seconds: float = 0.0
+    step: int = 0
+    seconds: float = 0.0
+    finished: bool = False
+    best: float | None = None
+    scores: list[dict[str, Any]] = field(default_factory=list)
+    loss_sums: dict[str, list[float]] = field(default_factory=dict)
+    """Each loss's total and count since the last validation."""
+
+
+def save(folder: Path, state: State, trainer: StageTrainer) -> None:
+    tensors = {
+        f"{side}/{name}": tensor
+        for side, network in _networks(trainer).items()
+        for name, tensor in network.state_dict().items()
+    }
+    for side, optimiser in trainer.optimisers.items():
+        for index, moments in optimiser.state_dict()["state"].items():
+            tensors |= {f"{side}_optimiser/{index}.{name}": tensor for name, tensor in moments.items()}
+    checkpoint.write_tensors(folder / FILE, tensors, {"format": FORMAT, "state": asdict(state)})
+
+
+def read(folder: Path) -> tuple[State, Tensors]:
+    if not (folder / FILE).is_file():
+        raise InpaintError(f"There is no training run in {folder}: it has no {FILE}. Check the path.")
+    tensors, notes = checkpoint.read_tensors(folder / FILE)
+    checkpoint.check_format(notes.get("format"), FORMAT, folder / FILE)
+    return State(**notes["state"]), tensors
+
+
+def part(tensors: Tensors, name: str) -> Tensors:
+    """The tensors of "generator", "discriminator" or either's "_optimiser"."""
+    return {key.removeprefix(f"{name}/"): tensor for key, tensor in tensors.items() if key.startswith(f"{name}/")}
+
+
+def restore(trainer: StageTrainer, tensors: Tensors) -> None:
+    for name, network in _networks(trainer).items():
+        network.load_state_dict(part(tensors, name))
+    for side, optimiser in trainer.optimisers.items():
+        moments: dict[int, Tensors] = {}
+        for key, tensor in part(tensors, f"{side}_optimiser").items():
+            index, name = key.split(".")
+            # The fused optimiser needs each moment laid out in memory like its weight.
+            weight = optimiser.param_groups[0]["params"][int(index)]
+            like_weight = weight.detach().clone().copy_(tensor) if tensor.shape == weight.shape else tensor.clone()
+            moments.setdefault(int(index), {})[name] = like_weight
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+
+def _networks(trainer: StageTrainer) -> dict[str, nn.Module]:
+    networks = {"generator": trainer.generator, "discriminator": trainer.discriminator}
+    return {name: network for name, network in networks.items() if network is not None}
