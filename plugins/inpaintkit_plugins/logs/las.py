@@ -1,0 +1,42 @@
+"""LAS 1.2, 2.0 and 3.0 with one curve per sector. lasio reads the header; its writer would alter it."""
+
+import io
+import re
+from pathlib import Path
+
+from inpaintkit import InpaintError
+from inpaintkit.errors import import_extra
+from inpaintkit.interfaces import Document, Format, ReadOptions
+from inpaintkit_plugins.logs.channels import choose, sector_images
+from inpaintkit_plugins.logs.table import Table, is_number, read_bytes
+from inpaintkit_plugins.logs.text import TextLog, read_wide
+
+DATA_TITLE = re.compile(rb"[\r\n][ \t]*~(?:A|Log_Data)[^\r\n]*", re.IGNORECASE)
+SEPARATORS = {"COMMA": ",", "TAB": "\t"}
+
+
+class Las(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
+        lasio = import_extra("lasio", "logs")
+        data = read_bytes(path)
+        title = DATA_TITLE.search(data)
+        if title is None:
+            raise InpaintError("It has no ~A section, so it is not a whole LAS log.")
+        text = data[: title.start()].decode("utf-8-sig", errors="replace")
+        text = re.sub(r"~[vwc]", lambda start: start[0].upper(), text)  # lasio knows only capital section letters
+        try:
+            header = lasio.read(io.StringIO(text, newline=None), ignore_data=True, ignore_header_errors=True)
+        except (lasio.exceptions.LASHeaderError, KeyError, OSError) as error:
+            raise InpaintError(f"Its LAS header cannot be read ({error}).") from error
+        settings = {item.original_mnemonic: str(item.value).upper() for item in [*header.version, *header.well]}
+        curves = [(curve.original_mnemonic, curve.unit) for curve in header.curves]
+        images = choose(sector_images([None, *curves[1:]], options.channels), options.channels)
+
+        next_section = data.find(b"~", title.end())
+        stop = len(data) if next_section < 0 else next_section
+        separator = SEPARATORS.get(settings.get("DLM", ""))
+        table = Table(data, title.end(), stop, len(curves), separator, wrapped=settings.get("WRAP") == "YES")
+        null = settings.get("NULL", "")
+        declared = [float(null.replace(",", "."))] if is_number(null) else []
+        rasters = read_wide(table, images, 0, curves[0][1], options, *declared)
+        return TextLog(rasters, self, options, (".las",), table, images)

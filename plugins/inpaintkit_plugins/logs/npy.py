@@ -1,0 +1,45 @@
+"""NumPy's .npy: rows x columns [x channels]."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inpaintkit import InpaintError
+from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit_plugins.logs.document import require_size, require_suffix
+from inpaintkit_plugins.logs.nulls import find_nulls
+
+
+class Npy(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
+        try:
+            stored = np.lib.format.open_memmap(path, mode="r")  # reads only the header, and never a pickle
+        except (ValueError, EOFError) as error:
+            raise InpaintError(f"It is not a whole NumPy array of numbers ({error}).") from error
+        if stored.ndim not in (2, 3) or stored.dtype.kind not in "fiu" or not stored.size:
+            raise InpaintError(
+                f"It holds {stored.dtype} of shape {stored.shape}. Save real numbers as rows x columns [x channels]."
+            )
+        require_size(stored.shape[0] * stored.shape[1], options)
+        values = np.array(stored, stored.dtype.newbyteorder("="), order="C")
+        if values.ndim == 2:
+            missing = find_nulls(values, options)
+        else:
+            missing = find_nulls(values, ReadOptions()).any(axis=2)
+            if options.nodata is not None:
+                if np.size(options.nodata) not in (1, values.shape[2]):
+                    raise InpaintError(f"It has {values.shape[2]} channels, so --nodata takes that many values or one.")
+                missing |= (values == np.asarray(options.nodata, np.result_type(values, np.float32))).all(axis=2)
+        return _Array([Raster(values, missing)], stored.dtype)
+
+
+@dataclass
+class _Array(Document):
+    rasters: list[Raster]
+    dtype: np.dtype
+
+    def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
+        require_suffix(path, ".npy")
+        with path.open("wb") as file:
+            np.save(file, filled[0].astype(self.dtype, copy=False))
