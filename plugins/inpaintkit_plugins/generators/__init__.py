@@ -2,6 +2,11 @@
 
 from inpaintkit.registry import Register, hookimpl
 
+NETWORKS = {
+    "tmgan": ("tmgan:TMGAN", "Four generators, from an eighth of the size to all of it (TMGAN)"),
+    "dilated-unet": ("dilated_unet:DilatedUNet", "U-Net with a dilated middle (SAAD)"),
+    "context-encoder": ("context_encoder:ContextEncoder", "Encoder and decoder around one code (CE)"),
+}
 WEIGHTLESS = {
     "mean": ("classical:Mean", "The mean colour of the known pixels"),
     "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
@@ -12,5 +17,9 @@ WEIGHTLESS = {
 
 @hookimpl
 def inpaintkit_register(register: Register) -> None:
+    for name, (target, summary) in NETWORKS.items():
+        register("generator", name, summary, f"{__name__}.{target}")
     for name, (target, summary) in WEIGHTLESS.items():
         register("generator", name, summary, f"{__name__}.{target}", weightless=True)
+    summary = "Runs your own ONNX inpainting graph: --model FILE.onnx"
+    register("generator", "onnx", summary, f"{__name__}.onnx:Onnx", suffixes=(".onnx",))

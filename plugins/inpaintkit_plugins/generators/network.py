@@ -1,0 +1,71 @@
+"""What the papers' generators share: where a fill starts from, and the precision that it runs in.
+
+The option `start` is ours, and any value but "paper" departs from every paper here:
+
+- "paper": the picture in [-1, 1] with the hole at 0 goes in, and the network paints every pixel.
+- "mean": the picture is standardised by its known pixels, and the network adds a residual to their mean.
+- "smooth": the same, but the residual is added to a push-pull interpolation of the known pixels.
+
+The last two learn much faster. Untrained, they return their start, so score that before crediting the network.
+"""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+
+import torch
+from torch import Tensor, nn
+
+from inpaintkit.device import has_bfloat16
+from inpaintkit.interfaces import Generator
+from inpaintkit_plugins.interpolate import push_pull
+from inpaintkit_plugins.ops import known_statistics, one_of
+
+STARTS = ("paper", "mean", "smooth")
+
+
+class Head(nn.Module):
+    """The last layer. It stays in float32, since bfloat16 has too few levels for a picture."""
+
+    def __init__(
+        self, layer: nn.Conv2d | nn.ConvTranspose2d, start: str, squash: Callable[[Tensor], Tensor] = torch.tanh
+    ) -> None:
+        super().__init__()
+        self.layer, self.squash, self.residual = layer, squash, start != "paper"
+        if self.residual:
+            for parameter in layer.parameters():
+                nn.init.zeros_(parameter)
+
+    def forward(self, features: Tensor, canvas: Tensor, hole: Tensor) -> Tensor:
+        with torch.autocast(features.device.type, enabled=False):
+            paint = self.layer(features.float())
+        return canvas + hole * paint if self.residual else self.squash(paint)
+
+
+def with_hole(canvas: Tensor, hole: Tensor) -> Tensor:
+    """A first layer's input. Every later layer inherits its channels-last layout."""
+    return torch.cat([canvas, hole], 1).contiguous(memory_format=torch.channels_last)
+
+
+class Network(Generator):
+    context = 128
+
+    def __init__(self, start: str) -> None:
+        super().__init__()
+        self.start = one_of("start", start, STARTS)
+
+    def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
+        """The outputs up to `output`, in the units of `canvas`: the standardised picture with the start in its hole."""
+        raise NotImplementedError
+
+    def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
+        return self.compute("image", image, hole)
+
+    def compute(self, output: str, image: Tensor, hole: Tensor, draft: Tensor | None = None) -> dict[str, Tensor]:
+        centre, spread = (0.5, 0.5) if self.start == "paper" else known_statistics(image, hole)
+        canvas = (image - centre) / spread * (1 - hole)
+        if self.start == "smooth":
+            canvas = canvas + hole * push_pull(canvas, 1 - hole)
+        fast = not self.training and has_bfloat16(image.device)
+        with torch.autocast(image.device.type, torch.bfloat16) if fast else nullcontext():
+            outputs = self.paint(output, canvas, hole)
+        return {name: centre + spread * picture for name, picture in outputs.items()}

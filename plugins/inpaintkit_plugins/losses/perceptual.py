@@ -1,0 +1,36 @@
+"""A feature loss after Johnson et al., "Perceptual Losses for Real-Time Style Transfer and Super-Resolution"
+(ECCV 2016). Neither TMGAN nor SAAD has one.
+
+Our departures: L1 distances, and ResNet-18 in place of VGG, which is the benchmark's judge and must not be trained for.
+"""
+
+from dataclasses import replace
+
+import timm
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from inpaintkit.errors import InpaintError
+from inpaintkit.interfaces import Discriminator, Loss, Pair
+from inpaintkit_plugins.ops import imagenet_scaled
+
+
+class Perceptual(Loss):
+    """Compares the stem's features and those of the first `stages` stages of a timm model."""
+
+    def __init__(self, backbone: str = "resnet18.a1_in1k", stages: int = 3, pretrained: bool = True) -> None:
+        super().__init__()
+        try:
+            features = timm.create_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
+        except (OSError, RuntimeError) as error:
+            raise InpaintError(f"The perceptual loss cannot load '{backbone}': {str(error).splitlines()[0]}") from error
+        self.features = features.eval().requires_grad_(False)
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        fakes, reals = (self.features(imagenet_scaled(image)) for image in (pair.fake, pair.truth))
+        errors = [
+            replace(pair, region=F.adaptive_avg_pool2d(pair.region, fake.shape[-2:])).mean((fake - real).abs())
+            for fake, real in zip(fakes, reals, strict=True)
+        ]
+        return torch.stack(errors).mean()
