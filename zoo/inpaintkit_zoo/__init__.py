@@ -3,22 +3,37 @@
 import tomllib
 from pathlib import Path
 
+from inpaintkit.errors import InpaintError
 from inpaintkit.registry import Register, hookimpl
 
 HERE = Path(__file__).parent
 DEFAULT_MODEL = "weave"
+PINS, PINS_FORMAT = "hub.toml", 1
 
 
 def _summary(recipe: Path) -> str:
     return tomllib.loads(recipe.read_text(encoding="utf-8"))["summary"]
 
 
+def read_pins() -> dict[str, dict[str, str]]:
+    """The repository and revision of each model that has been published."""
+    if not (HERE / PINS).exists():
+        return {}
+    pins = tomllib.loads((HERE / PINS).read_text(encoding="utf-8"))
+    if pins.get("format") != PINS_FORMAT:
+        raise InpaintError(f"{HERE / PINS} has format {pins.get('format')}, not {PINS_FORMAT}. Upgrade inpaintkit.")
+    return pins["models"]
+
+
 @hookimpl
 def inpaintkit_register(register: Register) -> None:
+    pins = read_pins()
     for recipe in sorted(HERE.glob("*/recipe.toml")):
-        folder, summary = recipe.parent, _summary(recipe)
-        register("recipe", folder.name, summary, str(recipe))
-        if (folder / "config.json").exists():
-            register("model", folder.name, summary, str(folder), default=folder.name == DEFAULT_MODEL)
+        name, summary = recipe.parent.name, _summary(recipe)
+        register("recipe", name, summary, str(recipe))
+        if pin := pins.get(name):
+            register("model", name, summary, pin["repository"], revision=pin["revision"], default=name == DEFAULT_MODEL)
+        elif recipe.with_name("config.json").exists():
+            register("model", name, summary, str(recipe.parent), default=name == DEFAULT_MODEL)
     for recipe in sorted(HERE.glob("recipes/*.toml")):
         register("recipe", recipe.stem, _summary(recipe), str(recipe))

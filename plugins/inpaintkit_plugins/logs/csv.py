@@ -7,20 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, FEWEST_SECTORS, Image, choose, sector_images
-from inpaintkit_plugins.logs.document import differs, require_size
+from inpaintkit_plugins.logs.document import LogFormat, differs, require_size
 from inpaintkit_plugins.logs.heading import DEPTH, Heading, read_heading
 from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.table import read_bytes
 from inpaintkit_plugins.logs.text import TextLog, read_wide
 
-SUFFIXES = (".csv", ".tsv")
 AZIMUTH = re.compile(r"(azi?|azim(uth)?|angle|theta|sector|bin|col(umn)?)([\W_]*(deg|index|number|no))?", re.IGNORECASE)
 
 
-class Csv(Format):
-    def read(self, path: Path, options: ReadOptions) -> Document:
+class Csv(LogFormat):
+    def load(self, path: Path, options: ReadOptions) -> Document:
         heading = read_heading(read_bytes(path))
         table, cells = heading.table, None
         if images := _named_images(heading, options):
@@ -33,7 +32,7 @@ class Csv(Format):
                 rasters, images = _read_unnamed(heading, options)
             else:
                 rasters, images, cells = _read_long(heading, options)
-        return TextLog(rasters, self, options, SUFFIXES, table, images, cells)
+        return TextLog(rasters, self, options, path, table, images, cells)
 
 
 def _named_images(heading: Heading, options: ReadOptions) -> list[Image]:

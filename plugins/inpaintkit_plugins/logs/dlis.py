@@ -11,9 +11,9 @@ import numpy as np
 
 from inpaintkit import InpaintError
 from inpaintkit.errors import import_extra
-from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, Image, choose, sector_images
-from inpaintkit_plugins.logs.document import PatchedLog, require_size
+from inpaintkit_plugins.logs.document import LogFormat, PatchedLog, require_size
 from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.records import Records
 
@@ -38,8 +38,8 @@ class _Place:
     curves: tuple[int, ...]
 
 
-class Dlis(Format):
-    def read(self, path: Path, options: ReadOptions) -> Document:
+class Dlis(LogFormat):
+    def load(self, path: Path, options: ReadOptions) -> Document:
         dlisio = import_extra("dlisio", "logs")
         try:
             with dlisio.dlis.load(path) as files:
@@ -53,7 +53,7 @@ class Dlis(Format):
             cause = " ".join(str(error).replace("Problem:", "").strip().splitlines()[0].split())
             raise InpaintError(f"It is not a whole, readable DLIS file ({cause}).") from error
         rasters, places = zip(*loaded, strict=True)
-        return _DlisLog(list(rasters), self, options, (".dlis",), path, places)
+        return _DlisLog(list(rasters), self, options, path, places)
 
 
 def _text(value: str | bytes | None) -> str:
@@ -110,7 +110,6 @@ def _load(logical_file: int, frame: Any, image: Image, options: ReadOptions) -> 
 
 @dataclass
 class _DlisLog(PatchedLog):
-    source: Path
     places: tuple[_Place, ...]
 
     def patch(self, path: Path, filled: list[np.ndarray], changed: list[np.ndarray]) -> list[np.ndarray]:

@@ -1,6 +1,8 @@
 """What the log formats share: a written file is a patched copy, which is read again before it counts."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +20,27 @@ def require_size(values: int, options: ReadOptions) -> None:
         )
 
 
-def require_suffix(path: Path, *suffixes: str) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InpaintError(f"It can be written only in its own format, so the output must end in {suffixes[0]}.")
+def require_suffix(path: Path, source: Path) -> None:
+    if path.suffix.lower() != source.suffix.lower():
+        raise InpaintError(f"It can be written only in its own format, so the output must end in {source.suffix}.")
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before the errors raised within."""
+    try:
+        yield
+    except InpaintError as error:
+        raise InpaintError(f"{path}: {error}") from error
+
+
+class LogFormat(Format):
+    @abstractmethod
+    def load(self, path: Path, options: ReadOptions) -> Document: ...
+
+    def read(self, path: Path, options: ReadOptions) -> Document:
+        with naming(path):
+            return self.load(path, options)
 
 
 def differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -30,19 +50,23 @@ def differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 @dataclass
 class PatchedLog(Document):
     rasters: list[Raster]
-    reader: Format
+    reader: LogFormat
     options: ReadOptions
-    suffixes: tuple[str, ...]
+    source: Path
 
     @abstractmethod
     def patch(self, path: Path, filled: list[np.ndarray], changed: list[np.ndarray]) -> list[np.ndarray]:
         """Write the copy, and return the values that it should now hold."""
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        require_suffix(path, *self.suffixes)
+        with naming(self.source):
+            require_suffix(path, self.source)
+            self._write_and_verify(path, filled)
+
+    def _write_and_verify(self, path: Path, filled: list[np.ndarray]) -> None:
         changed = [differs(raster.values, values) for raster, values in zip(self.rasters, filled, strict=True)]
         expected = self.patch(path, filled, changed)
-        reread = self.reader.read(path, self.options).rasters
+        reread = self.reader.load(path, self.options).rasters
         for values, old, new in zip(expected, self.rasters, reread, strict=True):
             same_depths = old.depths is None or np.array_equal(old.depths, np.asarray(new.depths), equal_nan=True)
             if not same_depths or values.shape != new.values.shape or differs(values, new.values).any():

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from inpaintkit import InpaintError
 from inpaintkit.errors import import_extra
-from inpaintkit.interfaces import Document, Format, ReadOptions
+from inpaintkit.interfaces import Document, ReadOptions
 from inpaintkit_plugins.logs.channels import choose, sector_images
+from inpaintkit_plugins.logs.document import LogFormat
 from inpaintkit_plugins.logs.table import Table, is_number, read_bytes
 from inpaintkit_plugins.logs.text import TextLog, read_wide
 
@@ -15,8 +16,8 @@ DATA_TITLE = re.compile(rb"[\r\n][ \t]*~(?:A|Log_Data)[^\r\n]*", re.IGNORECASE)
 SEPARATORS = {"COMMA": ",", "TAB": "\t"}
 
 
-class Las(Format):
-    def read(self, path: Path, options: ReadOptions) -> Document:
+class Las(LogFormat):
+    def load(self, path: Path, options: ReadOptions) -> Document:
         lasio = import_extra("lasio", "logs")
         data = read_bytes(path)
         title = DATA_TITLE.search(data)
@@ -39,4 +40,4 @@ class Las(Format):
         null = settings.get("NULL", "")
         declared = [float(null.replace(",", "."))] if is_number(null) else []
         rasters = read_wide(table, images, 0, curves[0][1], options, *declared)
-        return TextLog(rasters, self, options, (".las",), table, images)
+        return TextLog(rasters, self, options, path, table, images)

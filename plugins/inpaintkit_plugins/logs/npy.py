@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
-from inpaintkit_plugins.logs.document import require_size, require_suffix
+from inpaintkit.interfaces import Document, Raster, ReadOptions
+from inpaintkit_plugins.logs.document import LogFormat, naming, require_size, require_suffix
 from inpaintkit_plugins.logs.nulls import find_nulls
 
 
-class Npy(Format):
-    def read(self, path: Path, options: ReadOptions) -> Document:
+class Npy(LogFormat):
+    def load(self, path: Path, options: ReadOptions) -> Document:
         try:
             stored = np.lib.format.open_memmap(path, mode="r")  # reads only the header, and never a pickle
         except (ValueError, EOFError) as error:
@@ -31,15 +31,17 @@ class Npy(Format):
                 if np.size(options.nodata) not in (1, values.shape[2]):
                     raise InpaintError(f"It has {values.shape[2]} channels, so --nodata takes that many values or one.")
                 missing |= (values == np.asarray(options.nodata, np.result_type(values, np.float32))).all(axis=2)
-        return _Array([Raster(values, missing)], stored.dtype)
+        return _Array([Raster(values, missing)], stored.dtype, path)
 
 
 @dataclass
 class _Array(Document):
     rasters: list[Raster]
     dtype: np.dtype
+    source: Path
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        require_suffix(path, ".npy")
+        with naming(self.source):
+            require_suffix(path, self.source)
         with path.open("wb") as file:
             np.save(file, filled[0].astype(self.dtype, copy=False))

@@ -1,0 +1,69 @@
+"""Upload a checkpoint to the Hugging Face Hub."""
+
+import re
+import tomllib
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from inpaintkit.errors import InpaintError
+from inpaintkit.hub import checkpoint
+from inpaintkit.hub.load import REPOSITORY, from_pretrained
+from inpaintkit.hub.model import Model
+
+
+def push(model: str | Path | Model, repository: str, *, public: bool = False, message: str | None = None) -> str:
+    """Upload weights, config, card and recipe in one commit, and return its revision.
+
+    A new repository is private unless `public`; one that exists keeps its setting. Training state never goes up.
+    """
+    from huggingface_hub import CommitOperationAdd, HfApi, get_token
+
+    if not REPOSITORY.fullmatch(repository):
+        raise InpaintError(f"'{repository}' is not a Hub repository. Give it as your-name/model-name.")
+    files = _files_of(model)
+    try:
+        api = HfApi(library_name="inpaintkit")
+        api.create_repo(repository, private=not public, exist_ok=True)
+        additions = [CommitOperationAdd(name, content) for name, content in files.items()]
+        return api.create_commit(repository, additions, commit_message=message or "Upload with inpaintkit").oid
+    except Exception as error:  # the client raises its own errors and those of its HTTP library
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 403):
+            cause = "your token may not write there" if get_token() else "you are not logged in"
+            raise InpaintError(f"The Hub refused '{repository}': {cause}. Run: hf auth login") from error
+        raise InpaintError(f"Nothing was pushed to '{repository}': {' '.join(str(error).split())[:300]}") from error
+
+
+def _files_of(model: str | Path | Model) -> dict[str, bytes]:
+    loaded = from_pretrained(model, device="cpu")  # so that nothing goes up that would not load
+    if isinstance(model, Model):  # its weights may have changed since it was loaded
+        with TemporaryDirectory() as folder:
+            model.save_pretrained(folder)
+            return _files_of(Path(folder))
+    if loaded.folder is None:
+        raise InpaintError(f"'{model}' has no checkpoint to push. Give a zoo model or a folder that `train` wrote.")
+    names = checkpoint.CONFIG, checkpoint.WEIGHTS, checkpoint.CARD, checkpoint.RECIPE
+    files = {name: (loaded.folder / name).read_bytes() for name in names if (loaded.folder / name).is_file()}
+    if checkpoint.RECIPE in files:
+        files[checkpoint.RECIPE] = _without_local_paths(files[checkpoint.RECIPE], loaded.folder)
+    return files
+
+
+def _without_local_paths(recipe: bytes, folder: Path) -> bytes:
+    """A run's recipe says where on this machine its data lay. Only the last part of such a path goes up."""
+    import tomli_w
+
+    def shorten(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: shorten(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [shorten(each) for each in value]
+        is_path = isinstance(value, str) and re.match(r"[/\\~]|[A-Za-z]:[/\\]", value)
+        return PureWindowsPath(value).name if is_path else value  # which splits at both kinds of slash
+
+    try:
+        settings = tomllib.loads(recipe.decode("utf-8-sig"))
+    except ValueError as error:
+        raise InpaintError(f"{folder / checkpoint.RECIPE} is not valid TOML: {error}") from error
+    return recipe if shorten(settings) == settings else tomli_w.dumps(shorten(settings)).encode()
