@@ -94,5 +94,5 @@ def _download(repository: str, revision: str | None) -> Path:
     except Exception as error:  # the client raises its own errors and those of its HTTP library
         cause = " ".join(str(error).split())[:300]
         raise InpaintError(
-            f"No folder {Path(repository).absolute()}, and '{repository}' did not come from the Hub or its cache: {cause}"
+            f"No folder {Path(repository).absolute()}, and neither the Hub nor its cache has '{repository}': {cause}"
         ) from error

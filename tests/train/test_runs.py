@@ -1,0 +1,172 @@
+import csv
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from inpaintkit import InpaintError, from_pretrained
+from inpaintkit.hub import checkpoint
+from inpaintkit.train import state, train
+from inpaintkit.train.stage import StageTrainer
+
+
+def outcome(folder):
+    """All that a run leaves, but the clock."""
+    rows = [row | {"minutes": 0} for row in csv.DictReader((folder / "scores.csv").read_text().splitlines())]
+    files = ("model.safetensors", "last/model.safetensors", "state.safetensors")
+    return rows, [checkpoint.read_tensors(folder / name)[1]["sha256"] for name in files]
+
+
+def before_step(monkeypatch, count, action):
+    step, calls = StageTrainer.step, iter(range(1, 10**6))
+
+    def patched(self, *arguments):
+        if next(calls) == count:
+            action(self)
+        return step(self, *arguments)
+
+    monkeypatch.setattr(StageTrainer, "step", patched)
+
+
+@pytest.fixture
+def straight(recipe, tmp_path):
+    return outcome(train(recipe, tmp_path / "straight"))
+
+
+@pytest.mark.parametrize("pause", [6, 10])
+def test_twenty_steps_equal_some_a_resume_and_the_rest(recipe, straight, tmp_path, pause):
+    folder = train(recipe, tmp_path / "paused", stop_after=pause)
+    assert state.read(folder)[0].step == pause
+    assert outcome(train(recipe, folder, resume=True)) == straight
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_step_and_the_run_resumes_exactly(recipe, straight, tmp_path, monkeypatch, number):
+    before_step(monkeypatch, 9, lambda _: signal.raise_signal(number))
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, tmp_path / "run")
+    assert state.read(tmp_path / "run")[0].step == 9
+    assert outcome(train(recipe, tmp_path / "run", resume=True)) == straight
+
+
+@pytest.mark.parametrize("victim", ["model.safetensors", "scores.csv", "state.safetensors"])
+def test_a_death_in_mid_save_loses_nothing(recipe, straight, tmp_path, monkeypatch, victim):
+    folder, replace = train(recipe, tmp_path / "run", stop_after=10), Path.replace
+
+    def die(scratch, target):
+        if target.name == victim:
+            os.truncate(scratch, 20)
+            raise SystemExit
+        return replace(scratch, target)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Path, "replace", die)
+        train(recipe, folder, resume=True)
+    assert from_pretrained(folder).config["training"]["steps"] >= 7
+    assert outcome(train(recipe, folder, resume=True)) == straight
+
+
+def test_a_loss_that_is_not_finite_never_reaches_the_saved_weights(recipe, tmp_path, monkeypatch):
+    before_step(monkeypatch, 9, lambda trainer: next(trainer.discriminator.parameters()).data.fill_(torch.nan))
+    with pytest.raises(InpaintError, match="no longer finite"):
+        train(recipe, tmp_path / "run")
+    saved, tensors = state.read(tmp_path / "run")
+    assert saved.step == 7 and all(tensor.isfinite().all() for tensor in tensors.values())
+
+
+def test_the_folder_holds_the_best_of_the_last_stage_and_no_path(recipe, tmp_path, pictures):
+    folder = train(recipe, tmp_path / "run")
+    rows = [row for row in outcome(folder)[0] if row["stage"] == "2"]
+    assert from_pretrained(folder).config["training"]["steps"] == int(max(rows, key=lambda r: float(r["psnr"]))["step"])
+    assert from_pretrained(folder / "last").config["training"]["steps"] == 20
+    assert len(list(folder.glob("samples/*.png"))) == 4
+    assert not any(str(pictures) in (folder / name).read_text() for name in ("config.json", "recipe.toml", "README.md"))
+
+
+def test_minutes_end_a_run_and_every_stage_gets_some(recipe, tmp_path):
+    folder = train(recipe, tmp_path / "run", minutes=0.004, overrides=["stages.*.steps=100000"])
+    saved, _ = state.read(folder)
+    assert saved.finished and saved.seconds >= 0.24
+    assert {row["stage"] for row in saved.scores} == {1, 2}
+
+
+def test_init_starts_from_a_model_and_records_it(recipe, tmp_path):
+    first = train(recipe, tmp_path / "first", steps=2)
+    slow = ["stages.*.optimiser.rate=1e-12", "seed=1"]
+    start, tuned = (
+        from_pretrained(first),
+        from_pretrained(train(recipe, tmp_path / "b", steps=2, init=first, overrides=slow)),
+    )
+    torch.testing.assert_close(tuned.generator.state_dict(), start.generator.state_dict())
+    assert tuned.config["training"]["init"]["name"] == "first"
+    with pytest.raises(InpaintError, match="does not fit"):
+        train(recipe, tmp_path / "c", init=first, overrides=["generator.width=8"])
+
+
+def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path):
+    folder = tmp_path / "run"
+    with pytest.raises(InpaintError, match="no training run"):
+        train(recipe, folder, resume=True)
+    train(recipe, folder, steps=4, stop_after=2)
+    with pytest.raises(InpaintError, match="--resume"):
+        train(recipe, folder)
+    with pytest.raises(InpaintError, match="4 steps"):
+        train(recipe, folder, steps=9, resume=True)
+    assert state.read(train(recipe, folder, steps=4, resume=True))[0].step == 4
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("generator.wdith=3", "wdith"),
+        ("stages.1.losses.0.name=l3", "loss named 'l3'"),
+        ("stages.1.train=['nothing']", "no module 'nothing'"),
+        ("stages.0.losses.0.name=lsgan", "needs a discriminator"),
+        ("generator={name='telea'}", "no weights"),
+        ("data=[]", "--data"),
+    ],
+)
+def test_a_mistake_in_any_stage_shows_before_training(recipe, tmp_path, override, message):
+    with pytest.raises(InpaintError, match=message):
+        train(recipe, tmp_path / "run", overrides=[override])
+    assert not (tmp_path / "run").exists()
+
+
+RANK_SCRIPT = """
+import json, os, sys
+from inpaintkit.hub.checkpoint import checksum
+from inpaintkit.train import train
+from inpaintkit.train.loop import Run
+
+def report(self, *arguments, original=Run.train):
+    original(self, *arguments)
+    networks = (self.generator, self.trainers[-1].discriminator)
+    with open(f"{sys.argv[2]}.rank{os.environ['RANK']}", "w") as file:
+        json.dump([checksum(network.state_dict()) for network in networks], file)
+
+Run.train = report
+train(sys.argv[1], sys.argv[2], steps=6, overrides=sys.argv[3:], device="cpu")
+"""
+
+
+def test_two_processes_keep_equal_weights_and_score_as_one_does(recipe, tmp_path):
+    same_on_any_split = 'stages.1.losses=[{name="l2"}, {name="lsgan"}]'
+    (tmp_path / "rank.py").write_text(RANK_SCRIPT)
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [*launch, f"--master-port={port}", tmp_path / "rank.py", recipe, tmp_path / "two", same_on_any_split]
+    subprocess.run(command, check=True, timeout=300, env=os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)})
+    first, second = (json.loads((tmp_path / f"two.rank{rank}").read_text()) for rank in (0, 1))
+    assert first == second
+    one = train(recipe, tmp_path / "one", steps=6, overrides=[same_on_any_split], device="cpu")
+    assert float(outcome(tmp_path / "two")[0][-1]["psnr"]) == pytest.approx(
+        float(outcome(one)[0][-1]["psnr"]), abs=0.01
+    )
