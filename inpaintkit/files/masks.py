@@ -11,6 +11,7 @@ from PIL import Image
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.files.reading import read
+from inpaintkit.interfaces import ReadOptions
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ PATCH = 48
 def hole_from(mask: Any, shape: tuple[int, int]) -> np.ndarray:
     """The hole that an array, PIL image, tensor or file marks, as a boolean array of `shape`."""
     name = f"The mask {mask}" if isinstance(mask, str | PathLike) else "The mask"
-    bands = _bands(_as_array(mask), tuple(shape), name)
+    bands = _bands(_as_array(mask, shape), tuple(shape), name)
     if len(bands) not in (2, 4):
         return _marked(bands, name)
     *colours, alpha = bands
@@ -38,9 +39,10 @@ def hole_from(mask: Any, shape: tuple[int, int]) -> np.ndarray:
     return opaque if part == "opaque" else ~opaque
 
 
-def _as_array(mask: Any) -> np.ndarray:
+def _as_array(mask: Any, shape: tuple[int, int]) -> np.ndarray:
     if isinstance(mask, str | PathLike):
-        return read(mask).rasters[0].values
+        limit = max(ReadOptions.max_megapixels, shape[0] * shape[1] / 1e6 + 1)  # lifted if it was for the image
+        return read(mask, ReadOptions(max_megapixels=limit)).rasters[0].values
     if isinstance(mask, Image.Image) and mask.mode in ("P", "PA", "CMYK"):
         coloured = mask.convert("RGBA")
         # Indices that were given no palette all look alike.
@@ -95,26 +97,32 @@ def _marked(colours: list[np.ndarray], name: str) -> np.ndarray:
 
 def _bright(level: np.ndarray) -> np.ndarray:
     if level.dtype == bool:
-        return level != 0  # not a copy: Pillow's booleans hold 255, which other libraries misread
+        # Pillow's booleans hold 255, which other libraries misread.
+        return level if level.view(np.uint8).max() <= 1 else level.view(np.uint8) != 0
     darkest, peak, white = float(level.min()), float(level.max()), _white(level)
-    if darkest == peak:
-        return np.full(level.shape, peak > white / 2)
-    if peak <= BLACK * white:
-        return _numbered(level)
+    if peak <= BLACK * white and darkest < peak:
+        return _numbered(level, level > 0)
     if peak - darkest <= BLACK * white / 2:
         return np.full(level.shape, peak > white / 2)
     hole = level > (darkest + peak) / 2
-    dim = (level > darkest + BLACK * (peak - darkest)) & ~hole
-    left, top, width, height = cv2.boundingRect(dim.view(np.uint8))
+    left, top, width, height = cv2.boundingRect(((level > darkest) ^ hole).view(np.uint8))
     if width:
-        box = np.s_[top : top + height, left : left + width]
-        _, patches, stats, _ = cv2.connectedComponentsWithStats(dim[box].astype(np.uint8), connectivity=4)
-        hole[box] |= dim[box] & (stats[:, cv2.CC_STAT_AREA] >= PATCH)[patches]
+        box = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+        black = level[box] <= darkest + BLACK * (peak - darkest)
+        hole[box] |= _patches(~black & ~hole[box])
+        faint = black & (level[box] > 0)
+        if np.count_nonzero(faint) < level.size - np.count_nonzero(level):
+            hole[box] |= _numbered(level[box], faint)
     return hole
 
 
-def _numbered(level: np.ndarray) -> np.ndarray:
-    """A mask that looks black holds class numbers, which come in patches, or else only noise."""
-    marked = level > 0
-    changes = marked[:, 1:] & marked[:, :-1] & (level[:, 1:] != level[:, :-1])
-    return marked if np.count_nonzero(changes) * 4 <= np.count_nonzero(marked) else np.zeros_like(marked)
+def _patches(dim: np.ndarray) -> np.ndarray:
+    _, patches, stats, _ = cv2.connectedComponentsWithStats(dim.astype(np.uint8), connectivity=4)
+    return dim & (stats[:, cv2.CC_STAT_AREA] >= PATCH)[patches]
+
+
+def _numbered(level: np.ndarray, faint: np.ndarray) -> np.ndarray:
+    """Values that look black are class numbers if most equal their neighbours, and else noise."""
+    across, down = level[:, 1:] == level[:, :-1], level[1:] == level[:-1]
+    even = max(np.count_nonzero(faint[:, 1:] & across), np.count_nonzero(faint[1:] & down))
+    return faint if even >= 0.75 * np.count_nonzero(faint) else np.zeros_like(faint)

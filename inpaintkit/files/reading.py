@@ -1,5 +1,7 @@
 """Hand a file to the format plugin that claims its ending."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -36,4 +38,16 @@ def read(path: str | PathLike[str], options: ReadOptions = _DEFAULTS) -> Documen
     """Read a picture or a log."""
     path = Path(path)
     require_content(path)
-    return format_of(path).create().read(path, options)
+    with naming(path):
+        return format_of(path).create().read(path, options)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name on any complaint about it that lacks the name."""
+    try:
+        yield
+    except InpaintError as error:
+        if path.name in str(error):
+            raise
+        raise InpaintError(f"{path}: {error}") from error

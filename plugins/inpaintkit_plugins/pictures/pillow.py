@@ -98,5 +98,6 @@ def write(path: Path, stored: Stored, container: str, quality: int | None) -> No
         options |= {"lossless": not lossy, "exact": True}
     if lossy:
         options |= {"quality": quality or QUALITY, "subsampling": "4:4:4"}
-        logger.warning("%s is lossy, so pixels outside the hole change slightly. PNG and TIFF keep them.", container)
+        notice = "%s is lossy, so pixels outside the hole change slightly. PNG and TIFF keep them."
+        logger.warning(notice, container, extra={"once": True})
     to_image(stored).save(path, container, **options)

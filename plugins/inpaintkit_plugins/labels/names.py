@@ -1,0 +1,45 @@
+"""Find the names of numbered classes in the files beside the labels."""
+
+from pathlib import Path
+
+from inpaintkit import InpaintError
+
+LEVELS_UP = 3
+"""As from dataset/val/labels to the folder that holds dataset/."""
+_LISTS = ("classes.txt", "obj.names", "classes.names")
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig")
+
+
+def nearby(path: Path) -> list[Path]:
+    return list(path.absolute().parents)[: LEVELS_UP + 1]
+
+
+def class_names(labels: Path) -> dict[str, str]:
+    """By number, from the nearest folder that has a list of classes or a YOLO dataset file."""
+    for folder in nearby(labels):
+        files = [file for pattern in ("*", "data/*.y*ml") for file in sorted(folder.glob(pattern))]
+        found = {file.name: names for file in files if (names := _names_in(file))}
+        if any(names != next(iter(found.values())) for names in found.values()):
+            raise InpaintError(f"{' and '.join(found)} in {folder} name the classes differently. Give class numbers.")
+        if found:
+            return next(iter(found.values()))
+    return {}
+
+
+def _names_in(file: Path) -> dict[str, str]:
+    if file.name.lower() in _LISTS:
+        names = [line.strip() for line in read_text(file).splitlines() if line.strip()]
+    elif file.suffix.lower() in (".yaml", ".yml"):
+        import yaml
+
+        try:
+            content = yaml.safe_load(file.read_bytes())
+        except yaml.YAMLError:  # any project's settings may lie in a folder above
+            return {}
+        names = content.get("names") or [] if isinstance(content, dict) else []
+    else:
+        return {}
+    return {str(number): str(name) for number, name in (names.items() if isinstance(names, dict) else enumerate(names))}
