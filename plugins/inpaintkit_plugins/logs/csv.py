@@ -44,7 +44,7 @@ def _named_images(heading: Heading, options: ReadOptions) -> list[Image]:
     images = sector_images(list(zip(names, heading.units, strict=True)), options.channels)
     images = [image for image in images if numeric.intersection(image.curves)]
     spread = np.maximum.accumulate([column if name else 0 for column, name in enumerate(names)])
-    for name, run in groupby(range(len(names)), key=lambda column: names[spread[column]]):
+    for name, run in groupby(heading.numeric, key=lambda column: names[spread[column]]):
         if len(columns := tuple(run)) >= FEWEST_SECTORS and not DEPTH.search(name):
             images.append(Image(name, columns, heading.units[columns[0]], tag=f"@{columns[0] + 1}"))
     return images

@@ -9,10 +9,10 @@ from statistics import mode
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit_plugins.logs.table import BLANKS, BLOCK, Table, is_number
+from inpaintkit_plugins.logs.table import BLANKS, Table, is_number
 
 SEPARATORS = ("\t", ";", ",", "|", None)
-SAMPLE_LINES = 200
+SAMPLE_BYTES, SAMPLE_LINES = 1 << 20, 200
 DEPTH = re.compile(r"(?<![a-z])(t?dept?h?|md|measured.?depth)(?![a-z])", re.IGNORECASE)
 UNIT = re.compile(r"(.+?)\s*[(\[]([^\d\])][^\])]*)[)\]]")
 
@@ -29,8 +29,8 @@ class Heading:
 
 def read_heading(data: bytes) -> Heading:
     start = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
-    lines = [line for line in re.finditer(rb"[^\r\n]+", data[start : start + BLOCK]) if line[0].strip()]
-    lines = lines[: SAMPLE_LINES if len(data) < BLOCK else min(SAMPLE_LINES, len(lines) - 1)]  # the last may be cut
+    lines = [line for line in re.finditer(rb"[^\r\n]+", data[start : start + SAMPLE_BYTES]) if line[0].strip()]
+    lines = (lines if len(data) < SAMPLE_BYTES else lines[:-1])[:SAMPLE_LINES]  # the last may be cut
     texts = [line[0].decode(errors="replace") for line in lines]
     separator = max(SEPARATORS, key=lambda each: sum(_count(_split(text, each)) for text in texts[-20:]))
     rows = [_split(text, separator) for text in texts]
@@ -49,6 +49,8 @@ def read_heading(data: bytes) -> Heading:
     while first and _count(rows[first - 1]) > len(numeric) / 2 and not _is_header(rows[first - 1]):
         first -= 1
     names, units = _names_and_units(rows[:first], width)
+    if names and not names[-1] and not any(row[-1] for row in body):  # each line ends in a separator
+        numeric.pop()
     return Heading(Table(data, start + lines[first].start(), len(data), width, separator), names, units, numeric)
 
 

@@ -24,7 +24,8 @@ class Las(LogFormat):
         if title is None:
             raise InpaintError("It has no ~A section, so it is not a whole LAS log.")
         text = data[: title.start()].decode("utf-8-sig", errors="replace")
-        text = re.sub(r"~[vwc]", lambda start: start[0].upper(), text)  # lasio knows only capital section letters
+        # lasio knows only capital section letters, and LAS 3's name for the curves only when it reads their data.
+        text = re.sub(r"~[vwc]", lambda start: start[0].upper(), re.sub(r"(?i)~Log_Definition", "~C", text))
         try:
             header = lasio.read(io.StringIO(text, newline=None), ignore_data=True, ignore_header_errors=True)
         except (lasio.exceptions.LASHeaderError, KeyError, OSError) as error:
@@ -33,11 +34,21 @@ class Las(LogFormat):
         curves = [(curve.original_mnemonic, curve.unit) for curve in header.curves]
         images = choose(sector_images([None, *curves[1:]], options.channels), options.channels)
 
-        next_section = data.find(b"~", title.end())
-        stop = len(data) if next_section < 0 else next_section
         separator = SEPARATORS.get(settings.get("DLM", ""))
-        table = Table(data, title.end(), stop, len(curves), separator, wrapped=settings.get("WRAP") == "YES")
+        table = Table(
+            data,
+            title.end(),
+            _section_end(data, title.end()),
+            len(curves),
+            separator,
+            wrapped=settings.get("WRAP") == "YES",
+        )
         null = settings.get("NULL", "")
         declared = [float(null.replace(",", "."))] if is_number(null) else []
         rasters = read_wide(table, images, 0, curves[0][1], options, *declared)
         return TextLog(rasters, self, options, path, table, images)
+
+
+def _section_end(data: bytes, start: int) -> int:
+    tildes = (match.start() for match in re.compile(b"~").finditer(data, start))
+    return next((at for at in tildes if data[max(at - 80, 0) : at].rstrip(b" \t").endswith((b"\r", b"\n"))), len(data))
