@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces.formats import Raster
 
 Split = Literal["train", "test"]
@@ -20,11 +21,39 @@ class Item:
     load: Callable[[], Raster]
 
 
+@dataclass(frozen=True)
+class Protocol:
+    """How a benchmark cuts test images and holes. Any change to one in use needs a new version."""
+
+    name: str
+    version: int
+    holes: str = "rectangles"
+    """A shape in `inpaintkit.holes.SHAPES`."""
+    bins: tuple[tuple[float, float], ...] = ((0.15, 0.30),)
+    """Each image gets one hole per bin, whose measured share of the image lies in that range."""
+    size: int = 256
+    resize: bool = False
+    """Shrink the short side to `size` before the central crop. Otherwise crop at the image's own scale."""
+
+
 class Dataset(ABC):
+    protocols: tuple[Protocol, ...] = ()
+    """Its own protocols, the default first. With none, the benchmark cuts rectangles."""
+    where: str = ""
+    """Where to get it and on what terms, for the error when it is missing."""
+
     def __init__(self, root: Path | None = None) -> None:
         """`root` is this dataset's own folder, or None when no data root was given."""
         self.root = root
 
     @abstractmethod
     def items(self, split: Split) -> list[Item]:
-        """The images of a split, in a fixed order, not yet read."""
+        """The images of a split, in a fixed order, not yet read. Empty if the files are not there."""
+
+    def subset(self, split: Split) -> str:
+        """Which part of the published dataset `items` found. Every result repeats it."""
+        return f"{split} split"
+
+    def download(self, split: Split) -> None:
+        """Fetch a split into `root`."""
+        raise InpaintError(f"This dataset has no automatic download. {self.where}".strip())
