@@ -82,8 +82,7 @@ def _left_edge(bright: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.nda
     if _mostly(bright[:, 0] | hole[:, 0]):
         return None
     everywhere, starts = np.arange(height), bright.argmax(axis=1)
-    visible = bright[everywhere, starts] & ~hole[everywhere, np.maximum(starts - 1, 0)]
-    rows = np.flatnonzero(visible)
+    rows = np.flatnonzero(bright[everywhere, starts] & ~hole[everywhere, np.maximum(starts - 1, 0)])
     if len(rows) < height / 8:
         return None
     half = len(rows) // 2
@@ -100,4 +99,6 @@ def _left_edge(bright: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.nda
     offsets = np.pad(starts[rows] - line[rows], reach, "reflect")
     smooth = np.median(np.lib.stride_tricks.sliding_window_view(offsets, 2 * reach + 1)[:, :: 1 + reach // 16], axis=1)
     edge = np.rint(line + np.interp(everywhere, rows, smooth)).clip(0, width).astype(int)
-    return edge, np.minimum(np.maximum(edge, starts * visible) + bevel, width)
+    rim = edge.copy()
+    rim[rows] = np.maximum(edge[rows], starts[rows])
+    return edge, np.minimum(rim + bevel, width)

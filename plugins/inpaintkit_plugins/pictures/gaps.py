@@ -1,11 +1,21 @@
 """Which pixels of a picture hold no data."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
+from inpaintkit_plugins.logs.nulls import CONVENTIONAL
 from inpaintkit_plugins.pictures.stored import UnsuitableError
 
-LOG_NULLS = (-999.25, -9999.0)
+NEAR = 6 / 255
+"""How far a pixel of a gap may be from the gaps' colour, as a share of white."""
+BAND = 31
+"""A gap between pads runs at least this many rows along depth. Measured spots of its colour are shorter."""
+BLOCK = 11
+"""A square of this side in exactly the gaps' colour is a gap too, whatever its height."""
+BLEND = 3
+"""How many pixels deep the edge of a gap may be blended with its colour."""
 
 
 def missing(values: np.ndarray, declared: float | None, nodata: float | tuple[float, ...] | None) -> np.ndarray | None:
@@ -13,7 +23,7 @@ def missing(values: np.ndarray, declared: float | None, nodata: float | tuple[fl
     nulls = [value for value in (declared, nodata) if isinstance(value, int | float)]
     found = []
     if values.dtype.kind == "f":
-        nulls += LOG_NULLS
+        nulls += CONVENTIONAL
         found.append(~np.isfinite(bands).all(axis=2))
     with np.errstate(over="ignore"):
         found += [(bands == null).all(axis=2) for null in nulls]
@@ -24,9 +34,63 @@ def missing(values: np.ndarray, declared: float | None, nodata: float | tuple[fl
 
 
 def _painted(bands: np.ndarray, colour: tuple[float, ...]) -> np.ndarray:
-    """Gaps that a plot shows in one flat colour."""
-    if bands.shape[2] < len(colour):
-        raise UnsuitableError("is grey. Give --nodata as one value")
-    exact = (bands[..., : len(colour)] == colour).all(axis=2).astype(np.uint8)
-    square = np.ones((3, 3), np.uint8)
-    return cv2.dilate(cv2.morphologyEx(exact, cv2.MORPH_OPEN, square), square).astype(bool)
+    """The gaps that a plot of a log shows in one flat colour, with their blended edges."""
+    if bands.shape[2] < 3 and len(set(colour[:3])) > 1:
+        raise UnsuitableError("is grey. Give --nodata a grey, or one value")
+    white = np.iinfo(bands.dtype).max if bands.dtype.kind in "ui" else max(*colour, 1)
+    shade = colour if bands.shape[2] > 2 else colour[:1]
+    distance = np.zeros(bands.shape[:2], np.float32)
+    for band, value in zip(np.moveaxis(bands, 2, 0), shade, strict=False):
+        np.fmax(distance, np.abs(band - np.float32(value)), out=distance)
+
+    near = (distance <= NEAR * white).view(np.uint8)
+    gaps = _bands_of(near) | _opened((distance == 0).view(np.uint8), _square(BLOCK))
+    if not gaps.any() or gaps.all():
+        return gaps.view(bool)
+    gaps = cv2.dilate(gaps, _square(3)) & near  # the steps of a slanting edge
+    gaps = _without_markings(gaps)
+    if not (depth := _blend_depth(gaps, distance)):
+        return gaps.view(bool)
+    return (cv2.dilate(gaps, _square(1 + 2 * depth)) | _slits(distance, NEAR * white)).view(bool)
+
+
+def _without_markings(gaps: np.ndarray) -> np.ndarray:
+    """Grid lines and dashes that a plot draws inside a gap are no measurements, and would spread into the fill."""
+    gaps = cv2.morphologyEx(np.pad(gaps, 2), cv2.MORPH_CLOSE, _square(3))  # the margin joins what meets the frame
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(1 - gaps)
+    return (gaps | (stats[:, cv2.CC_STAT_AREA] < min(BAND * BLOCK, gaps.size / 100))[parts])[2:-2, 2:-2]
+
+
+def _slits(distance: np.ndarray, noise: float) -> np.ndarray:
+    """Gaps so narrow that all of them is blended: long thin lines, far nearer the colour than their sides are."""
+    sides = cv2.morphologyEx(distance, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
+    lines = cv2.dilate(_bands_of((distance < sides / 2 - noise).view(np.uint8)), _square(3))
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(lines)
+    return lines & (stats[:, cv2.CC_STAT_HEIGHT] >= 3 * BAND)[parts]
+
+
+def _square(side: int) -> np.ndarray:
+    return np.ones((side, side), np.uint8)
+
+
+def _opened(mask: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel)
+
+
+def _bands_of(mask: np.ndarray) -> np.ndarray:
+    """The parts that run along depth, straight down or drifting as the tool turns."""
+    found = np.zeros_like(mask)
+    rows = np.arange(BAND) - BAND // 2
+    for drift in np.linspace(-1, 1, 21):
+        line = np.zeros((BAND, BAND), np.uint8)
+        line[np.arange(BAND), BAND // 2 + np.rint(drift * rows).astype(int)] = 1
+        found |= _opened(mask, line)
+    return found
+
+
+def _blend_depth(gaps: np.ndarray, distance: np.ndarray) -> int:
+    """How many rings of pixels around the gaps lean towards their colour. None does in a crisp picture."""
+    rings = cv2.distanceTransform(1 - gaps, cv2.DIST_C, 3)
+    means = [distance[ring].mean() for depth in range(1, BLEND + 2) if (ring := rings == depth).any()]
+    leaning = [inner < 0.95 * outer for inner, outer in pairwise(means)]
+    return [*leaning, False].index(False)

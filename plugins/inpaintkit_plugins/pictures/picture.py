@@ -27,6 +27,8 @@ _UNDO = {6: 8, 8: 6}
 
 class Pictures(Format):
     def read(self, path: Path, options: ReadOptions) -> Document:
+        if options.channels:
+            raise InpaintError(f"{path} is a picture, and all its channels are filled. Leave out --channel.")
         with path.open("rb") as file:
             start = file.read(12)
         container = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), None)

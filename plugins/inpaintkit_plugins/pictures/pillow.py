@@ -39,7 +39,8 @@ def describe(image: Image.Image, pixels: np.ndarray) -> Stored:
         image.apply_transparency()
         mode = "RGBA" if image.has_transparency_data else "RGB"
         palette = np.array(image.getpalette(mode), np.uint8).reshape(-1, len(mode))
-    colour: Colour = "CMYK" if image.mode == "CMYK" else "RGB" if image.mode[0] in "RP" else "grey"
+    bands = np.atleast_3d(pixels).shape[2]
+    colour: Colour = "CMYK" if image.mode == "CMYK" else "RGB" if palette is not None or bands > 2 else "grey"
     exif, orientation = clean_exif(image.info.get("exif", b""))
     xmp = clean_xmp(image.info.get("xmp", b""))
     return Stored(pixels, colour, palette, orientation, image.info.get("icc_profile"), exif, xmp, image.info.get("dpi"))
@@ -87,7 +88,7 @@ def _is_lossy_webp(path: Path) -> bool:
 def write(path: Path, stored: Stored, container: str, quality: int | None) -> None:
     if container != "WebP" and stored.colour == "RGB" and stored.bands == 4 and stored.pixels[..., 3].min() == 255:
         stored = replace(stored, pixels=stored.pixels[..., :3])
-    if stored.pixels.dtype != bool:
+    if stored.pixels.dtype != bool and stored.palette is None:
         stored.require(container, ("uint8",), _BANDS[container])
     if max(stored.pixels.shape[:2]) > _LONGEST_SIDE.get(container, np.inf):
         raise UnsuitableError(f"is longer than the {_LONGEST_SIDE[container]} pixels of {container}. Write it as .png")

@@ -104,6 +104,7 @@ def _new_layout(stored: Stored) -> _Layout:
     alpha = (stored.colour, stored.bands) in (("grey", 2), ("RGB", 4))
     options = {
         "photometric": _PHOTOMETRIC[stored.colour],
+        "planarconfig": "contig" if stored.bands > 1 else None,
         "extrasamples": ["unassalpha"] if alpha else None,
         "compression": COMPRESSION.ADOBE_DEFLATE,
         "predictor": stored.pixels.dtype != bool,
