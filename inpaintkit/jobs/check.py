@@ -56,7 +56,8 @@ def check(model: "Model", raster: Raster, plan: Plan, wrap: Wrap) -> Check:
     unknown = plan.hole if plan.ignore is None else plan.hole | plan.ignore
     if plan.logarithmic:
         unknown = unknown | ~(values > 0)
-    hidden = _hide(unknown, plan)
+    tall, wide = _patch_size(plan)
+    hidden = _hide(unknown, plan, tall, wide)
     if not hidden.any():
         raise InpaintError("--check found too few measured values to hide some of them. Leave it out.")
     filled, _ = replace(plan, hole=hidden, ignore=unknown).fill(model, values, wrap)
@@ -66,7 +67,8 @@ def check(model: "Model", raster: Raster, plan: Plan, wrap: Wrap) -> Check:
     plain = _interpolate_rows(scaled, known, hidden, "x" in wrap)
     if not plan.is_log:
         down = _interpolate_rows(scaled.swapaxes(0, 1), known.T, hidden.T, "y" in wrap)
-        plain = np.nanmean([plain, down[np.argsort(np.nonzero(hidden.T)[1], kind="stable")]], axis=0)
+        down = down[np.argsort(np.nonzero(hidden.T)[1], kind="stable")]
+        plain += np.nan_to_num(down - plain) * wide**2 / (wide**2 + tall**2)  # the shorter way across counts for more
     truth = np.atleast_3d(values)[hidden]
     return Check(
         raster.name,
@@ -78,24 +80,26 @@ def check(model: "Model", raster: Raster, plan: Plan, wrap: Wrap) -> Check:
     )
 
 
-def _mean_run(hole: np.ndarray) -> float:
-    """How many pixels a hole is wide, on average."""
-    return np.count_nonzero(hole) / (np.count_nonzero(hole[:, 1:] > hole[:, :-1]) + np.count_nonzero(hole[:, 0]))
+def _typical_width(hole: np.ndarray) -> float:
+    """How wide the gap is that the average pixel of the hole lies in."""
+    rows = np.flatnonzero(hole.any(axis=1))
+    edges = np.flatnonzero(np.diff(hole[rows[:: 1 + len(rows) // 500]], prepend=False, append=False))
+    widths = edges[1::2] - edges[::2]
+    return float(np.average(widths, weights=widths))
 
 
 def _patch_size(plan: Plan) -> tuple[int, int]:
     height, width = plan.hole.shape
-    if not plan.hole.any():
-        side = min(width / 12, 32)
-    else:
-        side = _mean_run(plan.hole) if plan.is_log else min(_mean_run(plan.hole), _mean_run(plan.hole.T))
-    tall = LARGEST_SIDE if plan.is_log else side
-    return max(1, round(min(tall, height / 4, LARGEST_SIDE))), max(1, round(min(side, width / 4, LARGEST_SIDE)))
+    tall = wide = min(width / 12, 32)
+    if plan.hole.any():
+        tall, wide = _typical_width(plan.hole.T), _typical_width(plan.hole)
+    if plan.is_log:
+        tall = LARGEST_SIDE
+    return max(1, round(min(tall, height / 4, LARGEST_SIDE))), max(1, round(min(wide, width / 4, LARGEST_SIDE)))
 
 
-def _hide(unknown: np.ndarray, plan: Plan) -> np.ndarray:
+def _hide(unknown: np.ndarray, plan: Plan, tall: int, wide: int) -> np.ndarray:
     """Seeded patches, each at the best measured of several random places."""
-    tall, wide = _patch_size(plan)
     rng, hidden = np.random.default_rng(0), np.zeros_like(unknown)
     # A log is judged at the depths that are being filled.
     rows = np.flatnonzero(plan.hole.any(axis=1) if plan.is_log and plan.hole.any() else ~unknown.all(axis=1))
@@ -106,7 +110,7 @@ def _hide(unknown: np.ndarray, plan: Plan) -> np.ndarray:
         return np.s_[max(top, 0) : top + tall + 2 * margin, max(left, 0) : left + wide + 2 * margin]
 
     def measured_around(centre: tuple[int, int]) -> int:
-        around = patch(*centre, margin=1 + wide // 2)
+        around = patch(*centre, margin=1 + min(tall, wide) // 2)
         return int(np.count_nonzero(~(unknown[around] | hidden[around])))
 
     for _ in range(min(PATCHES, int(np.ceil(room / (tall * wide))))):

@@ -35,7 +35,7 @@ def draw(path: Path, results: Sequence[tuple[Raster, Plan, np.ndarray]]) -> None
     from matplotlib.figure import Figure
 
     with rc_context({"text.parse_math": False, "axes.formatter.useoffset": False, "font.size": 9}):
-        figure = Figure(figsize=(12, 9 * len(results)), layout="constrained")
+        figure = Figure(figsize=(12, 9 * len(results)), layout="compressed")
         panels = figure.subfigures(len(results), squeeze=False).flat
         for panel, (raster, plan, filled) in zip(panels, results, strict=True):
             panel.suptitle(f"{raster.name}  {np.count_nonzero(plan.hole):,} values filled".strip())
@@ -91,7 +91,9 @@ def _draw_log(panel: "SubFigure", raster: Raster, plan: Plan, filled: np.ndarray
             else:
                 track.tick_params(labelleft=False)
     bar = panel.colorbar(image, ax=panel.axes, label=raster.unit, shrink=0.5, format="%g")
-    bar.ax.yaxis.set_minor_formatter(ticker.LogFormatter() if plan.logarithmic else ticker.NullFormatter())
+    bar.ax.yaxis.set_minor_formatter(ticker.NullFormatter())
+    if plan.logarithmic:
+        bar.locator = ticker.LogLocator(subs=(1, 2, 5))
 
 
 def _label_depths(track: "Axes", depths: np.ndarray) -> None:

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from inpaintkit import files
 from inpaintkit_plugins.logs import table
 
-NAMES = ["DEPTH", *(f"AMP_{number}" for number in range(16))]
+NAMES = ["DEPTH", *(f"Amp {number}" for number in range(16))]
 DEPTHS = [f"{1500 + row / 8:.3f}" for row in range(48)]
 
 
@@ -28,7 +28,7 @@ def wide(cells, header=(NAMES,)):
 
 
 def long(cells):
-    rows = [["A-1", depth, 80 + index, cell] for index, depth in enumerate(DEPTHS) for cell in cells[index]]
+    rows = [["A 1 2", depth, 80 + index, cell] for index, depth in enumerate(DEPTHS) for cell in cells[index]]
     return join([["well", "TDEP", "GR", "AMP"], ["", "m", "API", "dB"], *rows])
 
 
@@ -91,7 +91,7 @@ def test_every_layout_and_form_holds_the_same_image_and_is_patched_in_place(
 def test_measured_text_survives_any_values(tmp_path_factory, values, gaps, separator):
     folder = tmp_path_factory.mktemp("csv")
     rows = [[row, *map(repr, line)] for row, line in enumerate(np.where(gaps, -999.25, values).tolist())]
-    (folder / "in.csv").write_text(join([NAMES[:9], *rows]).replace(",", separator))
+    (folder / "in.csv").write_text(join([NAMES[:9], *rows]).replace(" ", "").replace(",", separator))
     document = files.read(folder / "in.csv")
     document.write(folder / "out.csv", [np.where(gaps, 3.0, values)])
     written = np.array([line.split(separator.strip() or None) for line in (folder / "out.csv").open()][1:])[:, 1:]
@@ -120,10 +120,12 @@ def test_the_command_fills_two_images_of_a_long_table(cells, fill, read, refusal
     [
         (lambda cells: wide(cells) + "Total,3\n", "Line 50 has 2 values, not 17"),
         (lambda cells: wide(cells).replace(cells[0][5], "oops", 1), "Line 2 holds 'oops'"),
+        (lambda cells: wide(cells).replace(DEPTHS[0], "#REF!"), "Line 2 holds '#REF!'"),
+        (lambda cells: wide(cells).replace(",", ";").replace(".", ",").replace("\n1", "\n1."), "thousands separator"),
         (lambda cells: wide(cells).replace(",-9999", "", 1), "Line 2 has 16 values"),
         (lambda cells: wide(cells).replace(cells[9][5], '"2,345"', 1), "both commas"),
         (lambda cells: re.sub(r"\n1([\d.]+)", r'\n"1,\1"', wide(cells)), "thousands separator"),
-        (lambda cells: long(cells).replace("A-1,1500.000,80,-9999\n", "", 1), "Depth 1500 has 15 rows, not 16"),
+        (lambda cells: long(cells).replace("A 1 2,1500.000,80,-9999\n", "", 1), "Depth 1500 has 15 rows, not 16"),
         (lambda cells: join([["DEPTH", "GR", "RHOB"], *([depth, 1, 2] for depth in DEPTHS)]), "no image"),
         (lambda cells: wide(cells).encode("utf-16").decode("latin-1"), "UTF-16"),
         (lambda cells: "DEPTH,AMP\n", "no table"),

@@ -125,8 +125,7 @@ def test_a_quarter_measured_fills_with_no_seam_along_depth(rows, columns, tmp_pa
     gaps = (np.arange(columns) + depth // 50) % (columns // 2) >= columns // 8
     fill_file(save(tmp_path, np.where(gaps, np.nan, values)), tmp_path / "out.npy", model="telea", wrap="x")
     steps = np.abs(np.diff(np.load(tmp_path / "out.npy"), axis=0)).mean(axis=1)
-    print(steps.max(), np.median(steps))
-    assert steps.max() < 2
+    assert steps.max() < 0.3  # the ramp itself rises by 0.1 a row
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,11 @@ def test_the_error_is_in_the_units_of_the_file_and_real_gaps_are_never_scored(be
 
 
 def test_both_methods_work_in_log_space_and_are_scored_outside_it():
-    values = np.tile(np.exp(np.abs(np.arange(64) - 32) / 4), (100, 1))
+    values = np.tile(np.exp(np.clip(np.arange(600), 100, 500) / 100), (4, 1))
     model = Oracle(np.log(2))
-    report = check(model, Raster(values), logs.Plan(np.zeros(values.shape, bool), None, True, True), "x")
+    report = check(model, Raster(values), logs.Plan(np.zeros(values.shape, bool), None, True, True), "none")
     assert report.fill.mean_absolute == pytest.approx(values[model.hole].mean())
+    assert report.interpolation.mean_absolute < 0.02 * report.fill.mean_absolute
 
 
 def test_a_picture_is_interpolated_both_ways():

@@ -83,20 +83,20 @@ def choose(images: Sequence[Image], wanted: Sequence[str]) -> list[Image]:
     counts = Counter(image.name.upper() for image in images)
     unique = [replace(each, name=each.name + each.tag) if counts[each.name.upper()] > 1 else each for each in images]
 
-    def named(name: str | None) -> list[Image]:
+    def named(name: str) -> list[Image]:
         matches = [
             image
             for image, plain in zip(unique, images, strict=True)
-            if name is None or name.upper() in (image.name.upper(), plain.name.upper(), "ALL")
+            if not name or name.upper() in (image.name.upper(), plain.name.upper(), "ALL")
         ]
-        if len(matches) == 1 or (name or "").upper() == "ALL":
+        if len(matches) == 1 or name.upper() == "ALL":
             return matches
         problem = "several images" if matches else "no image"
         choices = ", ".join(image.name for image in matches or unique)
         called = f" named '{name}'" if name else ""
         raise InpaintError(f"It holds {problem}{called}. Choose with --channel from: {choices}, or all.")
 
-    chosen = list(dict.fromkeys(image for name in wanted or [None] for image in named(name)))
+    chosen = list(dict.fromkeys(image for name in wanted or [""] for image in named(name)))
     for image in chosen:
         if image.fault:
             raise InpaintError(image.fault)

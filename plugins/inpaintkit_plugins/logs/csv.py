@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Document, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, FEWEST_SECTORS, Image, choose, sector_images
-from inpaintkit_plugins.logs.document import LogFormat, differs, require_size
+from inpaintkit_plugins.logs.document import differs, require_size
 from inpaintkit_plugins.logs.heading import DEPTH, Heading, read_heading
 from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.table import read_bytes
@@ -18,8 +18,8 @@ from inpaintkit_plugins.logs.text import TextLog, read_wide
 AZIMUTH = re.compile(r"(azi?|azim(uth)?|angle|theta|sector|bin|col(umn)?)([\W_]*(deg|index|number|no))?", re.IGNORECASE)
 
 
-class Csv(LogFormat):
-    def load(self, path: Path, options: ReadOptions) -> Document:
+class Csv(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
         heading = read_heading(read_bytes(path))
         table, cells = heading.table, None
         if images := _named_images(heading, options):

@@ -11,9 +11,9 @@ import numpy as np
 
 from inpaintkit import InpaintError
 from inpaintkit.errors import import_extra
-from inpaintkit.interfaces import Document, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, Image, choose, sector_images
-from inpaintkit_plugins.logs.document import LogFormat, PatchedLog, require_size
+from inpaintkit_plugins.logs.document import PatchedLog, require_size
 from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.records import Records
 
@@ -38,8 +38,8 @@ class _Place:
     curves: tuple[int, ...]
 
 
-class Dlis(LogFormat):
-    def load(self, path: Path, options: ReadOptions) -> Document:
+class Dlis(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
         dlisio = import_extra("dlisio", "logs")
         try:
             with dlisio.dlis.load(path) as files:
@@ -87,7 +87,9 @@ def _load(logical_file: int, frame: Any, image: Image, options: ReadOptions) -> 
     require_size(len(_records(frame)) * sum(layout[curve][1] for curve in image.curves), options)
     rows = frame.curves(strict=False)
     fields = rows.dtype.names[1:]  # after the frame number
-    values = np.hstack([rows[fields[curve]].reshape(len(rows), -1) for curve in image.curves])
+    parts = [rows[fields[curve]].reshape(len(rows), -1) for curve in image.curves]
+    # A view keeps the whole frame in memory, which beats a copy only where the image is most of it.
+    values = parts[0] if len(parts) == 1 and 2 * parts[0].nbytes > rows.nbytes else np.hstack(parts)
     declared = [
         float(value)
         for parameter in frame.logicalfile.parameters

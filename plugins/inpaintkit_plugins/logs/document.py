@@ -1,8 +1,6 @@
 """What the log formats share: a written file is a patched copy, which is read again before it counts."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,32 +23,17 @@ def require_suffix(path: Path, source: Path) -> None:
         raise InpaintError(f"It can be written only in its own format, so the output must end in {source.suffix}.")
 
 
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before the errors raised within."""
-    try:
-        yield
-    except InpaintError as error:
-        raise InpaintError(f"{path}: {error}") from error
-
-
-class LogFormat(Format):
-    @abstractmethod
-    def load(self, path: Path, options: ReadOptions) -> Document: ...
-
-    def read(self, path: Path, options: ReadOptions) -> Document:
-        with naming(path):
-            return self.load(path, options)
-
-
 def differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    return (before != after) & ~(np.isnan(before) & np.isnan(after))
+    result = np.isnan(before)
+    result &= np.isnan(after)
+    result ^= before != after  # in place, as a log may have hundreds of millions of cells
+    return result
 
 
 @dataclass
 class PatchedLog(Document):
     rasters: list[Raster]
-    reader: LogFormat
+    reader: Format
     options: ReadOptions
     source: Path
 
@@ -59,14 +42,10 @@ class PatchedLog(Document):
         """Write the copy, and return the values that it should now hold."""
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        with naming(self.source):
-            require_suffix(path, self.source)
-            self._write_and_verify(path, filled)
-
-    def _write_and_verify(self, path: Path, filled: list[np.ndarray]) -> None:
-        changed = [differs(raster.values, values) for raster, values in zip(self.rasters, filled, strict=True)]
-        expected = self.patch(path, filled, changed)
-        reread = self.reader.load(path, self.options).rasters
+        require_suffix(path, self.source)
+        pairs = zip(self.rasters, filled, strict=True)
+        expected = self.patch(path, filled, [differs(raster.values, values) for raster, values in pairs])
+        reread = self.reader.read(path, self.options).rasters
         for values, old, new in zip(expected, self.rasters, reread, strict=True):
             same_depths = old.depths is None or np.array_equal(old.depths, np.asarray(new.depths), equal_nan=True)
             if not same_depths or values.shape != new.values.shape or differs(values, new.values).any():

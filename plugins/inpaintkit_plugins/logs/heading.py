@@ -9,11 +9,12 @@ from statistics import mode
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit_plugins.logs.table import BLANKS, Table, is_number
+from inpaintkit_plugins.logs.table import BLANKS, COMMENT, Table, is_number
 
 SEPARATORS = ("\t", ";", ",", "|", None)
-SAMPLE_BYTES, SAMPLE_LINES = 1 << 20, 200
+SAMPLE_BYTES, SAMPLE_LINES = 1 << 18, 200
 DEPTH = re.compile(r"(?<![a-z])(t?dept?h?|md|measured.?depth)(?![a-z])", re.IGNORECASE)
+GROUPED = re.compile(r"[-+\u2212]?\d+([.,' \xa0\u202f]\d{3})*([.,]\d+)?")
 UNIT = re.compile(r"(.+?)\s*[(\[]([^\d\])][^\])]*)[)\]]")
 
 
@@ -32,9 +33,9 @@ def read_heading(data: bytes) -> Heading:
     lines = [line for line in re.finditer(rb"[^\r\n]+", data[start : start + SAMPLE_BYTES]) if line[0].strip()]
     lines = (lines if len(data) < SAMPLE_BYTES else lines[:-1])[:SAMPLE_LINES]  # the last may be cut
     texts = [line[0].decode(errors="replace") for line in lines]
-    separator = max(SEPARATORS, key=lambda each: sum(_count(_split(text, each)) for text in texts[-20:]))
+    separator = max(SEPARATORS, key=lambda each: _fit(each, texts[-20:]))
     rows = [_split(text, separator) for text in texts]
-    usable = [index for index, row in enumerate(rows) if _count(row) and not re.match(r"\s*#(?!N/A)", texts[index])]
+    usable = [index for index, row in enumerate(rows) if _count(row) and not COMMENT.match(lines[index][0])]
     if not usable:
         raise InpaintError("It holds no table of numbers.")
 
@@ -46,7 +47,7 @@ def read_heading(data: bytes) -> Heading:
     if _counts_azimuths(rows[first]) and first + 1 < len(rows) and not _counts_azimuths(rows[first + 1]):
         first += 1
     # A damaged first row must be reported like any other, not skipped as a title.
-    while first and _count(rows[first - 1]) > len(numeric) / 2 and not _is_header(rows[first - 1]):
+    while first and _count(rows[first - 1]) > len(numeric) / 2 and not _counts_azimuths(rows[first - 1]):
         first -= 1
     names, units = _names_and_units(rows[:first], width)
     if names and not names[-1] and not any(row[-1] for row in body):  # each line ends in a separator
@@ -63,13 +64,22 @@ def _split(text: str, separator: str | None) -> list[str]:
         return [text]
 
 
+def _fit(separator: str | None, texts: list[str]) -> float:
+    """The most numbers that it finds on a line. Spaces count for less, because names hold them too."""
+    return max((_count(_split(text, separator)) for text in texts), default=0) / (1 if separator else 3)
+
+
 def _count(row: list[str]) -> int:
-    return sum(map(is_number, row))
+    return sum(map(_looks_numeric, row))
+
+
+def _looks_numeric(cell: str) -> bool:
+    """A thousands separator is let through, so that reading it gives an error and not a lost column."""
+    return is_number(cell) or bool(GROUPED.fullmatch(cell))
 
 
 def _is_value(cell: str) -> bool:
-    """Numbers with a thousands separator count, so that reading them gives an error and not a lost column."""
-    return cell.lower() in BLANKS or is_number(cell) or bool(re.fullmatch(r"[-+\u2212]?\d[\d.,'\s]*", cell))
+    return cell.lower() in BLANKS or _looks_numeric(cell)
 
 
 def _is_data(row: list[str], numeric: list[int]) -> bool:
@@ -77,17 +87,14 @@ def _is_data(row: list[str], numeric: list[int]) -> bool:
 
 
 def _counts_azimuths(row: list[str]) -> bool:
-    """Whether it reads like 0, 2, 4... after its first cell."""
+    """Whether it reads like 0, 2, 4... after its first cell. After a word, it may start anywhere."""
     cells = [cell for cell in row[1:] if cell]
-    if len(cells) < 4 or _count(cells) < len(cells):
+    if len(cells) < 4 or not all(map(is_number, cells)):
         return False
     numbers = np.array([float(cell.replace(",", ".")) for cell in cells])
     step = (numbers[-1] - numbers[0]) / (len(numbers) - 1)
-    return bool(step > 0.1 and 0 <= numbers[0] <= 2 * step and np.allclose(np.diff(numbers), step, rtol=0.2))
-
-
-def _is_header(row: list[str]) -> bool:
-    return _counts_azimuths(row) or not _is_value(row[0])
+    starts_well = 0 <= numbers[0] <= 2 * step or not _is_value(row[0])
+    return bool(step > 0.1 and starts_well and np.allclose(np.diff(numbers), step, rtol=0.2))
 
 
 def _names_and_units(rows: list[list[str]], width: int) -> tuple[list[str], list[str]]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from inpaintkit import InpaintError
 from inpaintkit.errors import import_extra
-from inpaintkit.interfaces import Document, ReadOptions
+from inpaintkit.interfaces import Document, Format, ReadOptions
 from inpaintkit_plugins.logs.channels import choose, sector_images
-from inpaintkit_plugins.logs.document import LogFormat
 from inpaintkit_plugins.logs.table import Table, is_number, read_bytes
 from inpaintkit_plugins.logs.text import TextLog, read_wide
 
@@ -16,8 +15,8 @@ DATA_TITLE = re.compile(rb"[\r\n][ \t]*~(?:A|Log_Data)[^\r\n]*", re.IGNORECASE)
 SEPARATORS = {"COMMA": ",", "TAB": "\t"}
 
 
-class Las(LogFormat):
-    def load(self, path: Path, options: ReadOptions) -> Document:
+class Las(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
         lasio = import_extra("lasio", "logs")
         data = read_bytes(path)
         title = DATA_TITLE.search(data)

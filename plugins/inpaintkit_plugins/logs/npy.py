@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Document, Raster, ReadOptions
-from inpaintkit_plugins.logs.document import LogFormat, naming, require_size, require_suffix
+from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit_plugins.logs.document import require_size, require_suffix
 from inpaintkit_plugins.logs.nulls import find_nulls
 
 
-class Npy(LogFormat):
-    def load(self, path: Path, options: ReadOptions) -> Document:
+class Npy(Format):
+    def read(self, path: Path, options: ReadOptions) -> Document:
         try:
             stored = np.lib.format.open_memmap(path, mode="r")  # reads only the header, and never a pickle
         except (ValueError, EOFError) as error:
@@ -26,7 +26,7 @@ class Npy(LogFormat):
         if values.ndim == 2:
             missing = find_nulls(values, options)
         else:
-            missing = find_nulls(values, ReadOptions()).any(axis=2)
+            missing = np.asarray(find_nulls(values, ReadOptions()).any(axis=2))
             if options.nodata is not None:
                 if np.size(options.nodata) not in (1, values.shape[2]):
                     raise InpaintError(f"It has {values.shape[2]} channels, so --nodata takes that many values or one.")
@@ -41,7 +41,6 @@ class _Array(Document):
     source: Path
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        with naming(self.source):
-            require_suffix(path, self.source)
+        require_suffix(path, self.source)
         with path.open("wb") as file:
             np.save(file, filled[0].astype(self.dtype, copy=False))

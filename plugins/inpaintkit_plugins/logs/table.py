@@ -15,7 +15,7 @@ LONGEST_NUMBER = 64
 BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf"}
 SPACE, QUOTE, COMMA, POINT, LF, CR = b' ",.\n\r'
 LINE_END = re.compile(rb"[\r\n]")
-COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*#(?!N/A)[^\r\n]*")
+COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*#(?!N/A|[A-Z/0]+[!?])[^\r\n]*")  # but not a spreadsheet's #REF!
 
 
 def read_bytes(path: Path) -> bytes:
