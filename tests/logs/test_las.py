@@ -107,6 +107,7 @@ def test_a_prefix_picks_one_series(sectors, fill, read, refusal, tmp_path):
         (lambda text: text.replace("ABDC7M", "SPARE"), "jump from 6 to 8"),
         (lambda text: text.replace("ABDC16M", "ABDC15M"), "15 twice"),
         (lambda text: text.partition("~A")[0], "no ~A section"),
+        (lambda text: text.replace("~Well", "~"), "cannot be read as LAS"),
         (lambda text: text.partition("~A")[0] + "~A\n", "no rows"),
         (lambda text: text.replace("NO", "YES")[:-30], "does not have 17 values"),
     ],

@@ -27,8 +27,8 @@ class Las(Format):
         text = re.sub(r"~[vwc]", lambda start: start[0].upper(), re.sub(r"(?i)~Log_Definition", "~C", text))
         try:
             header = lasio.read(io.StringIO(text, newline=None), ignore_data=True, ignore_header_errors=True)
-        except (lasio.exceptions.LASHeaderError, KeyError, OSError) as error:
-            raise InpaintError(f"Its LAS header cannot be read ({error}).") from error
+        except (lasio.exceptions.LASHeaderError, LookupError, OSError) as error:
+            raise InpaintError("Its header cannot be read as LAS. Check VERS and the ~ section titles.") from error
         settings = {item.original_mnemonic: str(item.value).upper() for item in [*header.version, *header.well]}
         curves = [(curve.original_mnemonic, curve.unit) for curve in header.curves]
         images = choose(sector_images([None, *curves[1:]], options.channels), options.channels)
