@@ -47,7 +47,7 @@ class Folder(Dataset):
     def items(self, split: Split) -> list[Item]:
         folder = self.root / split if self.is_split else self.root
         names = file_names(folder)
-        masks = {f"{name.rpartition('.')[0]}_mask" for name in names}
+        masks = {name.rpartition(".")[0] + ending for name in names for ending in ("_mask", ".mask")}
         return [file_item(folder, name, None, self.options) for name in names if name.rpartition(".")[0] not in masks]
 
     def subset(self, split: Split) -> str:
@@ -93,8 +93,9 @@ def download(name: str, data_root: str | Path, split: Split = "test") -> Path:
 def _stretch(values: np.ndarray, measured: np.ndarray) -> np.ndarray:
     """Spread the measured range over [0, 1], so that neither units nor a few spikes set the scale."""
     low, high = np.quantile(measured, (0.001, 0.999))
-    if values.dtype.kind == "f" and measured.min() >= 0 and measured.max() <= 1 and high - low > 0.5:
-        return values
+    white = 65535 if values.dtype == np.uint16 else 1
+    if measured.min() >= 0 and measured.max() <= white and high - low > white / 4:  # an ordinary picture
+        return values / np.float32(white)
     values = np.clip(values, low, high)
     if values.dtype.kind == "f" and low > 0 and high > 100 * low:  # decades, as in resistivity
         values, low, high = np.log(values), np.log(low), np.log(high)

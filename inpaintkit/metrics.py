@@ -6,7 +6,7 @@ the pixels meant. Without a `region`, the whole image is scored. torchmetrics is
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from inpaintkit.errors import InpaintError
 
@@ -74,6 +74,20 @@ def rim(fill: Tensor, truth: Tensor, hole: Tensor, region: Tensor | None = None)
     return 255 * _mean(offset.abs(), band)
 
 
+class _WinogradConv(nn.Module):
+    """The same 3 x 3 convolution through NNPACK, which needs far fewer multiplications than torch's default."""
+
+    def __init__(self, conv: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = conv
+
+    def forward(self, maps: Tensor) -> Tensor:
+        weight, bias = self.conv.weight, self.conv.bias
+        # It is quick for single images only.
+        results = [torch._nnpack_spatial_convolution(one, weight, bias, [1, 1]) for one in maps.split(1)]
+        return results[0] if len(results) == 1 else torch.cat(results)
+
+
 class Lpips:
     """LPIPS-VGG (Zhang et al. 2018): torchmetrics' network and linear layers, on timm's copy of the VGG-16 weights."""
 
@@ -93,7 +107,16 @@ class Lpips:
         with safe_open(weights, "pt") as stored:
             state = {key: stored.get_tensor(f"features.{key.partition('.')[2]}") for key in self.net.state_dict()}
         self.net.load_state_dict(state, assign=True)
-        self.net.to(device, memory_format=torch.channels_last)
+        # Winograd's method was measured to win on AVX2; wider vectors and GPUs keep their own kernels.
+        avx2 = torch.device(device).type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX2"
+        self.layout = torch.channels_last
+        if avx2 and torch._nnpack_available():
+            self.layout = torch.contiguous_format
+            for block in self.net.children():
+                for name, layer in block.named_children():
+                    if isinstance(layer, nn.Conv2d):
+                        setattr(block, name, _WinogradConv(layer))
+        self.net.to(device, memory_format=self.layout)
         self.scaling = ScalingLayer().to(device)
         linear = torch.load(str(files("torchmetrics") / "functional/image/lpips_models/vgg.pth"), map_location=device)
         self.linear = [linear[f"lin{layer}.model.1.weight"] for layer in range(5)]
@@ -114,15 +137,14 @@ class Lpips:
     @torch.no_grad()
     def features(self, image: Tensor) -> list[Tensor]:
         """Unit-length features at five depths. Keep a truth's to judge many fills of it."""
-        scaled = self.scaling(2 * image - 1).contiguous(memory_format=torch.channels_last)
-        lengths = ((maps, torch.linalg.vector_norm(maps, dim=1, keepdim=True)) for maps in self.net(scaled))
-        return [maps.mul_((length.square() + 1e-8).rsqrt()) for maps, length in lengths]
+        scaled = self.scaling(2 * image - 1).contiguous(memory_format=self.layout)
+        return [maps.mul_((maps.square().sum(1, keepdim=True) + 1e-8).rsqrt()) for maps in self.net(scaled)]
 
     def distance(self, fill: Tensor, truth: list[Tensor], region: Tensor | None = None) -> Tensor:
         """From fills to the `features` of their truth."""
         total = fill.new_zeros(len(fill))
         for ours, theirs, weight in zip(self.features(fill), truth, self.linear, strict=True):
-            apart = F.conv2d(ours.sub_(theirs).square_(), weight)
+            apart = ours.sub_(theirs).square_().mul_(weight).sum(1, keepdim=True)
             total += _mean(apart, None if region is None else F.adaptive_avg_pool2d(region, apart.shape[-2:]))
         return total
 

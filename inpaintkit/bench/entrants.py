@@ -1,0 +1,88 @@
+"""What is benchmarked: a model that runs here, or a folder of fills made elsewhere."""
+
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import torch
+
+from inpaintkit import files, registry
+from inpaintkit.bench.suite import Picture, digest
+from inpaintkit.datasets import file_names
+from inpaintkit.errors import InpaintError
+from inpaintkit.hub import Model, checkpoint
+
+
+def trained_on(training: dict[str, Any]) -> str:
+    """A checkpoint's training record in words, with that of the weights that it started from."""
+    text = f"{', '.join(training.get('data', ())) or 'data not stated'}: {training.get('steps', '?')} steps"
+    text += f", {training.get('minutes', '?')} min" + (f" on {training['device']}" if "device" in training else "")
+    earlier = (training.get("init") or {}).get("training")
+    return f"{text}, after {trained_on(earlier)}" if earlier else text
+
+
+class Runner:
+    def __init__(self, model: Model) -> None:
+        self.model, self.name = model, model.name
+        spec = model.config["generator"]
+        details = registry.find("generator", spec["name"]).details
+        weights = checkpoint.checksum(model.generator.state_dict())
+        if details.get("suffixes"):
+            weights = digest(np.fromfile(spec["path"], np.uint8))
+        training = model.config.get("training")
+        untrained = "nothing" if details.get("weightless") and not model.generator.state_dict() else "not stated"
+        self.facts = {
+            "name": self.name,
+            "generator": spec,
+            "weights": weights,
+            "training": training,
+            "trained_on": trained_on(training) if training else untrained,
+        }
+        self.stamp = digest(str(spec), weights)
+
+    def fill(self, picture: Picture, bin: str) -> tuple[np.ndarray, float]:
+        """The filled picture and the seconds that it took, through the same call that users make."""
+        masked, gaps = picture.masked(bin), picture.gaps if picture.gaps.any() else None
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(int(picture.fingerprint[:8], 16))  # a random model must not depend on who ran before it
+            started = perf_counter()
+            return self.model.inpaint(masked, picture.holes[bin], ignore=gaps), perf_counter() - started
+
+
+class Fills:
+    """Files named like those that `export` wrote. Only their hole pixels count."""
+
+    STATEMENT = "trained_on.txt"
+
+    def __init__(self, folder: Path) -> None:
+        self.name, self.paths = str(folder), dict[str, list[Path]]()
+        for name in file_names(folder):
+            self.paths.setdefault(Path(name).stem.removesuffix("_mask"), []).append(folder / name)
+        if not self.paths:
+            raise InpaintError(
+                f"Found no fills in {folder}. Fill the images that --export writes, keeping their names."
+            )
+        statement = folder / self.STATEMENT
+        stated = statement.read_text("utf-8-sig", "replace") if statement.is_file() else "not stated"
+        self.facts = {"name": self.name, "trained_on": " ".join(stated.split())}
+        self.stamp = digest(*(f"{path} {path.stat().st_mtime_ns}" for paths in self.paths.values() for path in paths))
+
+    def fill(self, picture: Picture, bin: str) -> tuple[np.ndarray, float]:
+        stem = picture.file_stem(bin)
+        if len(paths := self.paths.get(stem, [])) != 1:
+            raise InpaintError(
+                f"It needs one file named {stem} and has {len(paths)}. Give the options that were given with --export."
+            )
+        values, (height, width) = np.atleast_3d(files.read(paths[0]).rasters[0].values), picture.gaps.shape
+        if values.shape[:2] != (height, width):
+            raise InpaintError(f"{paths[0]} is {values.shape[1]}x{values.shape[0]}, but should be {width}x{height}.")
+        if values.dtype not in (np.uint8, np.uint16):
+            raise InpaintError(f"{paths[0]} holds {values.dtype}. Save fills with 8 or 16 bits.")
+        if values.dtype == np.uint16:
+            values = np.rint(values / 257).astype(np.uint8)
+        colours = values[..., : 3 if values.shape[2] >= 3 else 1]
+        return np.where(picture.holes[bin][..., None], colours, picture.truth), np.nan
+
+
+Entrant = Runner | Fills

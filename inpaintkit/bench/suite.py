@@ -1,0 +1,139 @@
+"""A dataset under a protocol: which pictures are scored, and with which holes."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inpaintkit import datasets, holes
+from inpaintkit.bench import crops
+from inpaintkit.bench.masks import Masks
+from inpaintkit.errors import InpaintError, suggestion
+from inpaintkit.interfaces import Item
+from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.jobs.options import Options
+
+GENERAL = (
+    Protocol("rectangles", 1, "rectangles", ((0.15, 0.30),)),
+    Protocol("strokes", 1, "strokes", ((0.10, 0.40),)),
+    Protocol("strips", 1, "strips", ((0.20, 0.40),)),
+)
+OWN = "own"
+
+
+def digest(*parts: str | int | np.ndarray) -> str:
+    """The same on every machine, unlike `hash`."""
+    state = hashlib.sha256()
+    for part in parts:
+        state.update(part.tobytes() if isinstance(part, np.ndarray) else f"{part}\0".encode(errors="replace"))
+    return state.hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    source: str
+    truth: np.ndarray
+    """8-bit height x width x 3."""
+    gaps: np.ndarray
+    """Pixels that never had a value. They are neither source nor hole, and are not scored."""
+    holes: dict[str, np.ndarray]
+    """By the name of the bin."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.name, self.truth, self.gaps, *self.holes.values())
+
+    def masked(self, bin: str) -> np.ndarray:
+        return self.truth * ~self.holes[bin][..., None]
+
+    def file_stem(self, bin: str) -> str:
+        """It ends in the fingerprint, so that a fill made for other holes is never mistaken for this one."""
+        return re.sub(r"[^\w-]+", "_", f"{self.name[-60:]}_{bin}_", flags=re.ASCII).lstrip("_-") + self.fingerprint[:10]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options that decide pictures and holes, for all the datasets of a run."""
+
+    data_root: str | Path | None = None
+    protocol: str | None = None
+    masks: str | Path | None = None
+    size: int | None = None
+    limit: int | None = None
+    seed: int = 0
+    channel: str | None = None
+    nodata: float | tuple[float, ...] | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.masks and self.protocol:
+            raise InpaintError("Give --masks or --protocol, not both.")
+        for name, least in (("size", 16), ("limit", 1)):
+            if getattr(self, name) is not None and getattr(self, name) < least:
+                raise InpaintError(f"--{name} must be at least {least}.")
+
+
+class Suite:
+    def __init__(self, name: str | Path, selection: Selection) -> None:
+        options = Options(channel=selection.channel, nodata=selection.nodata).reading
+        dataset = datasets.find(name, selection.data_root, options)
+        found = datasets.items(name, "test", selection.data_root, options)
+        self.name, self.selection = str(name), selection
+        self.protocol = _protocol(selection.protocol, (*dataset.protocols, *GENERAL), self.name)
+        self.protocol = replace(self.protocol, size=selection.size or self.protocol.size)
+        self.masks = Masks(Path(selection.masks), [item.name for item in found]) if selection.masks else None
+        shares = {f"{100 * low:g}-{100 * high:g}%": (low, high) for low, high in self.protocol.bins}
+        self.bins: dict[str, Any] = {OWN: None} if self.masks else shares
+        # A fixed shuffle: a limit then samples all classes, and a larger limit keeps the smaller one's images.
+        self.items = sorted(found, key=lambda item: digest(item.name))[: selection.limit]
+        self.subset = dataset.subset("test")
+        if len(self.items) < len(found):
+            self.subset += f"; {len(self.items)} of its {len(found)} files"
+
+    def describe(self) -> dict[str, Any]:
+        protocol = self.protocol
+        framing = f"{protocol.size} px, {'resized' if protocol.resize else 'at their own scale'}"
+        if self.masks is None:
+            name, holes_from = f"{protocol.name}-v{protocol.version}", protocol.holes
+        elif self.masks.paired:
+            name, holes_from, framing = OWN, "masks paired by name", "whole images"
+        else:
+            name, holes_from = OWN, f"dealt from {len(self.masks.names)} masks"
+        summary = f"{name} ({holes_from}; {framing}), seed {self.selection.seed}"
+        return {"name": self.name, "subset": self.subset, "protocol": summary, "definition": asdict(protocol)}
+
+    def pictures(self, index: int) -> Iterator[Picture]:
+        """Those of `items[index]`. They depend on nothing but that image, the protocol and the seed."""
+        item, limit = self.items[index], self.selection.limit
+        raster, count = item.load(), 0
+        most = None if limit is None else limit // len(self.items) + (index < limit % len(self.items))
+        if self.masks and self.masks.paired:
+            cut = [crops.whole(raster)]
+        else:
+            cut = crops.squares(raster, self.protocol.size, self.protocol.resize, most)
+        for suffix, truth, gaps in cut:
+            drawn = {bin: self._hole(item, suffix, bin, truth.shape[:2]) & ~gaps for bin in self.bins}
+            if all(hole.any() and not (hole | gaps).all() for hole in drawn.values()):
+                count += 1
+                yield Picture(item.name + suffix, item.source, truth, gaps, drawn)
+        if not count:
+            raise InpaintError("Nothing in it can be scored: it is mostly gaps, or its hole is empty or covers it all.")
+
+    def _hole(self, item: Item, suffix: str, bin: str, shape: Any) -> np.ndarray:
+        rng = np.random.default_rng(int(digest(self.selection.seed, item.name + suffix, bin), 16))
+        if self.masks:
+            return self.masks.hole(item.name, shape, rng)
+        return holes.SHAPES[self.protocol.holes](*shape, rng, self.bins[bin])
+
+
+def _protocol(wanted: str | None, offered: tuple[Protocol, ...], dataset: str) -> Protocol:
+    for protocol in offered:
+        if wanted in (None, protocol.name, f"{protocol.name}-v{protocol.version}"):
+            return protocol
+    names = [f"{protocol.name}-v{protocol.version}" for protocol in offered]
+    raise InpaintError(f"'{dataset}' has no protocol '{wanted}'. {suggestion(str(wanted), names)}")

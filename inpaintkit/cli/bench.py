@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inpaintkit.cli import _benchmark
+from inpaintkit.cli._options import comma_separated
+
+EXAMPLES = """\b
+Examples:
+  inpaintkit bench --models tmgan,saad,ce
+  inpaintkit bench --models weave,runs/oak --datasets dtd,my-boards/ --data-root data --out results/
+  inpaintkit bench --export inputs/      then:  inpaintkit bench --models weave --fills their-fills/
+"""
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command("bench", epilog=EXAMPLES)
+@click.option("--models", metavar="A,B", callback=comma_separated, help="Names, folders, ONNX files or org/repo.")
+@click.option("--datasets", metavar="A,B", callback=comma_separated, help="Names or folders. [default: the embedded]")
+@_benchmark.options
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Draw other holes. [default: 0]")
+@click.option("--masks", type=click.Path(exists=True), help="Your own masks, in place of the protocol's holes.")
+@click.option("--channel", metavar="NAME", help="Which image of the logs in a folder.")
+@click.option("--nodata", metavar="VALUE", help="The value or colour of gaps in a folder's files.")
+@click.option("--fid", is_flag=True, help="Add FID and KID. Needs the fid extra and thousands of pictures.")
+@click.option("--batch-size", type=click.IntRange(1), default=1, metavar="N", help="Fills scored at once, for a GPU.")
+@click.option("--out", type=FOLDER, help="Write CSV, JSON, tables and a report here. The same command resumes.")
+@click.option("--export", "export_to", type=FOLDER, help="Only write the masked inputs, for a method run elsewhere.")
+@click.option("--fills", type=FOLDER, multiple=True, help="Score a folder of fills of the exported inputs.")
+@click.option("--overwrite", is_flag=True, help="Replace the results of another run.")
+def command(as_json: bool, export_to: Path | None, **options: Any) -> None:
+    """Score models on the same pictures and holes.
+
+    A model that fails is reported, the rest go on, and the exit status is 1.
+    """
+    from inpaintkit.bench import bench, export
+    from inpaintkit.bench.tables import tables
+
+    if export_to is None:
+        _benchmark.present(bench(**options), tables, as_json)
+        return
+    if any([options.pop(name) for name in ("models", "fills", "out", "fid")] + [as_json]):
+        raise click.UsageError("--export only writes inputs. Score in a second run, with --models or --fills.")
+    manifest = export(export_to, **{k: v for k, v in options.items() if k not in ("lpips", "batch_size", "device")})
+    click.echo(f"{export_to}: {len(manifest['cases'])} images and their masks")
+    _benchmark.exit_on_failures(manifest)

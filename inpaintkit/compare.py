@@ -1,0 +1,131 @@
+"""Train several recipes alike, over several seeds, and benchmark them."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from accelerate import PartialState
+
+from inpaintkit import atomic
+from inpaintkit.bench import bench, outputs, seeds
+from inpaintkit.bench.measure import failure
+from inpaintkit.bench.run import find_suites
+from inpaintkit.bench.suite import Selection, digest
+from inpaintkit.bench.summary import Report
+from inpaintkit.datasets import Folder, find, items
+from inpaintkit.device import pick_device
+from inpaintkit.errors import InpaintError
+from inpaintkit.hub import Model, checkpoint, from_pretrained
+from inpaintkit.train import Recipe, load_recipe, state, train
+
+FORMAT = 1
+TEST_SHARE = 0.2
+logger = logging.getLogger(__name__)
+
+
+def compare(
+    recipes: Sequence[str | Path] | dict[str, Recipe],
+    out: str | Path,
+    *,
+    data: str | Path,
+    steps: int,
+    seed_count: int = 1,
+    init: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    models: Sequence[str | Path | Model] = (),
+    datasets: Sequence[str | Path] = (),
+    lpips: bool = True,
+    device: str | None = None,
+    **selection: Any,
+) -> Report | None:
+    """Train each recipe on `data` for `steps` with each seed, then score the last weights beside any other `models`.
+
+    They are scored on `datasets`, by default on the test split of `data`; `selection` is as for `bench`. The same call
+    goes on after an interruption, and may add recipes or seeds.
+    """
+    folder, chosen = Path(out), Selection(**selection)
+    cluster = PartialState(cpu=pick_device(device).type == "cpu")
+    others = [from_pretrained(model, device=device) for model in models]
+    with cluster.main_process_first():
+        data = _with_test_split(data, chosen.data_root, folder / "data")
+        find_suites(datasets or [data], chosen)  # a mistake here should not wait for the training to end
+        planned = {name: each.changed(overrides, data, steps) for name, each in _named(recipes).items()}
+        if both := planned.keys() & {model.name for model in others}:
+            raise InpaintError(f"'{min(both)}' is both a recipe and one of --models. Copy the recipe to another name.")
+        _keep_to_plan(folder / "plan.json", planned, init)
+
+    groups, trained, failures = {}, [], []
+    for seed in range(seed_count):
+        for name, recipe in planned.items():
+            label = f"{name}/seed-{seed}"
+            run, seeded = folder / "runs" / label, recipe.model_copy(update={"seed": seed})
+            logger.info("Training %s", label)
+            try:
+                resume = (run / state.FILE).is_file()
+                train(seeded, run, data_root=chosen.data_root, init=init, resume=resume, device=device)
+            except Exception as error:  # one recipe that diverges should not cost the others their night
+                failures.append(failure(error, model=label))
+                continue
+            # The last weights, because the best would have had different numbers of steps.
+            trained.append(replace(from_pretrained(run / "last", device=device), name=label))
+            groups[label] = name
+    if not trained:
+        raise InpaintError("No recipe could be trained, for the reasons above.")
+    options = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
+    if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
+        return None
+    report = seeds.over_seeds(scored, groups, failures)
+    outputs.write_report(folder / "compare.json", report, seeds.tables(report))
+    return report
+
+
+def _named(recipes: Sequence[str | Path] | dict[str, Recipe]) -> dict[str, Recipe]:
+    if isinstance(recipes, dict):
+        return recipes
+    # A zoo folder or a training run keeps its recipe under one fixed name.
+    paths = [Path(each).absolute() for each in recipes]
+    names = [path.parent.name if path.name == checkpoint.RECIPE else path.name.removesuffix(".toml") for path in paths]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InpaintError(f"Two recipes are named '{twice[0]}'. Rename one.")
+    return dict(zip(names, map(load_recipe, recipes), strict=True))
+
+
+def _with_test_split(data: str | Path, data_root: str | Path | None, links: Path) -> str | Path:
+    """A plain folder would be tested on what it trained on, so it is split, by links to its files."""
+    dataset, names = find(data, data_root), [item.name for item in items(data, "train", data_root)]
+    if not isinstance(dataset, Folder):
+        return data
+    if dataset.is_split:
+        return dataset.root.resolve()
+    if len(names) < 2:
+        raise InpaintError(f"{data} needs at least two files: one to train on and one to test on.")
+    if links.resolve().is_relative_to(dataset.root.resolve()):
+        raise InpaintError(f"--out lies inside {data}, where its pictures would be taken for data. Choose another.")
+    tested = set(sorted(names, key=digest)[: max(1, round(TEST_SHARE * len(names)))])
+    wanted = {links / ("test" if name in tested else "train") / name: dataset.root.resolve() / name for name in names}
+    if any(wanted.get(link) != link.readlink() for link in links.rglob("*") if link.is_symlink()):
+        raise InpaintError(f"{links.parent} was started on other files than {data} holds. Choose another --out.")
+    for link, target in wanted.items():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(target)
+    logger.info("Holding out %d of the %d files in %s to test on.", len(tested), len(names), data)
+    return links.resolve()
+
+
+def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | None) -> None:
+    """Runs that were trained under other terms must not end up in one table."""
+    start = init and checkpoint.checksum(from_pretrained(init, device="cpu").generator.state_dict())
+    earlier = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
+    checkpoint.check_format(earlier.get("format"), FORMAT, path)
+    for name, recipe in planned.items():
+        plan = {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}
+        if earlier["recipes"].get(name) != plan and any((path.parent / "runs" / name).glob(f"*/{state.FILE}")):
+            raise InpaintError(
+                f"{path.parent} trained '{name}' with another recipe, data, --steps or --init. Choose another --out."
+            )
+        earlier["recipes"][name] = plan
+    atomic.write_text(path, json.dumps(earlier, indent=2) + "\n")
