@@ -7,15 +7,13 @@ wood up to the edge, and a photograph that only looks like this, such as a night
 
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from inpaintkit.hub import Model
 from inpaintkit.interfaces import Wrap
 from inpaintkit.jobs.logs import Plan
-
-if TYPE_CHECKING:
-    from inpaintkit.hub import Model
 
 DARK = 0.3
 """The conveyor is below this share of the board's brightness."""
@@ -32,7 +30,7 @@ class BoardPlan(Plan):
     conveyor: np.ndarray = field(kw_only=True)
 
     def fill(
-        self, model: "Model", values: np.ndarray, wrap: Wrap, **options: Any
+        self, model: Model, values: np.ndarray, wrap: Wrap, **options: Any
     ) -> tuple[np.ndarray, np.ndarray | None]:
         doubts = []
         for hole, ignore in (self.hole & ~self.conveyor, self.ignore), (self.hole & self.conveyor, ~self.conveyor):

@@ -1,6 +1,6 @@
 """The settings of a fill, which are the command's options under the same names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,7 +57,7 @@ def _nodata(given: float | Sequence[float] | str | None) -> float | tuple[float,
         return None
     parts = given.strip("()[] ").split(",") if isinstance(given, str) else given
     try:
-        numbers = tuple(map(float, parts)) if isinstance(parts, Sequence) else (float(parts),)
+        numbers = tuple(map(float, parts)) if isinstance(parts, Iterable) else (float(parts),)
     except ValueError:
         numbers = _colour(str(given))
     if len(numbers) not in (1, 3, 4):

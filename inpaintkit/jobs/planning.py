@@ -10,9 +10,23 @@ import numpy as np
 from inpaintkit import files
 from inpaintkit.errors import InpaintError
 from inpaintkit.files.labels import LabelReader
-from inpaintkit.interfaces import Raster
+from inpaintkit.hub import Model
+from inpaintkit.interfaces import Raster, Wrap
 from inpaintkit.jobs import conveyor, logs
 from inpaintkit.jobs.options import Options, split
+
+
+class _GapPlan(logs.Plan):
+    """Where a pixel is NaN in some bands only, its other bands are measurements, and stay."""
+
+    def fill(
+        self, model: Model, values: np.ndarray, wrap: Wrap, **options: Any
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        filled, doubt = super().fill(model, values, wrap, **options)
+        if values.ndim == 3 and values.dtype.kind == "f":
+            finite = np.isfinite(values)
+            np.copyto(filled, values, where=finite & ~finite.all(axis=2, keepdims=True))
+        return filled, doubt
 
 
 class Planner:
@@ -38,7 +52,7 @@ class Planner:
             unwrapped = (options.wrap or raster.wrap) == "none"
             return conveyor.plan(raster.values, hole) if missing is None and unwrapped else logs.Plan(hole, missing)
         if missing is not None and missing.any():
-            return logs.Plan(self._grown(missing, raster))
+            return _GapPlan(self._grown(missing, raster))
         if options.nodata is None and not options.check:
             raise InpaintError("Nothing marks a hole. Give --mask, or --nodata for the value or colour of the gaps.")
         return logs.Plan(np.zeros(raster.values.shape[:2], bool))

@@ -127,6 +127,7 @@ def test_shapes_are_cut_to_the_picture_and_no_lines_mean_no_defects():
         ("a.txt", "0 30 10 16 12", "Line 1 has coordinates outside 0 to 1"),
         ("a.txt", "0 0.5 0.5 0.1", "Line 1 is not a class followed by coordinates"),
         ("a.txt", YOLO + "1 0.5 nan 0.1 0.1", "Line 3"),
+        ("a.txt", "Crack\t#REF!\t0.1\t0.2\t0.3\n" + VSB, "Line 1"),
         ("a.txt", "knot 0.5 0.5 0.1 0.1", "give the class as a number"),
         ("a.txt", "Crack\nKnot\n", "no line of a class"),
         ("a.json", '{"images": [', "cannot be read"),

@@ -92,6 +92,16 @@ def test_previews_in_the_maker_note_xmp_and_further_images_are_dropped(fill, pho
     assert b"<dc:rights>mine</dc:rights>" in written
 
 
+def test_a_jpeg_keeps_its_caption_without_photoshops_thumbnail(fill, photo, thumbnail):
+    caption = b"\x1c\x02\x78\x00\x05Larch"
+    body = b"Photoshop 3.0\0"
+    for code, data in (0x0404, caption), (0x040C, thumbnail):
+        body += struct.pack(">4sHHI", b"8BIM", code, 0, len(data)) + data
+    Image.fromarray(photo).save("in.jpg", extra=b"\xff\xed" + struct.pack(">H", len(body) + 2) + body)
+    fill("in.jpg", "out.jpg", mask="mask.png")
+    assert Image.open("out.jpg").info["photoshop"] == {0x0404: caption}
+
+
 def test_photoshops_thumbnail_is_dropped_from_a_tiff(fill, photo, thumbnail):
     tifffile.imwrite("in.tif", photo, extratags=[(34377, "B", len(thumbnail), thumbnail, True)])
     fill("in.tif", "out.tif", mask="mask.png")

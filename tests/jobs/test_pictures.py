@@ -48,6 +48,15 @@ def test_types_and_units_are_kept(fill, texture, hole, dtype, low, high):
     assert np.median(np.diff(np.unique(result[hole]))) < (high - low) / 400  # finer than 8-bit steps
 
 
+def test_packed_12_bit_samples_stay_packed(fill, texture, hole):
+    values = (texture(channels=1) * 4095).astype(np.uint16)
+    tifffile.imwrite("in.tif", values, bitspersample=12)
+    fill("in.tif", "out.tif", mask="mask.png")
+    with tifffile.TiffFile("out.tif") as result:
+        assert result.pages.first.bitspersample == 12
+        assert np.array_equal(result.asarray()[~hole], values[~hole])
+
+
 def test_a_constant_stays_constant(fill, hole):
     tifffile.imwrite("in.tif", np.full(hole.shape, 1234.5, np.float32))
     fill("in.tif", "out.tif", mask="mask.png")
@@ -105,6 +114,15 @@ def test_the_same_kind_comes_out(fill, photo, hole, load, mode, suffix):
     assert result.getpalette() == Image.open(f"in.{suffix}").getpalette()
     assert np.array_equal(load(f"out.{suffix}")[~hole], np.asarray(image)[~hole])
     assert np.asarray(result.convert("L"))[hole].mean() > 80
+
+
+def test_a_nan_in_one_band_leaves_the_others(fill, texture, hole):
+    values = texture().astype(np.float32)
+    values[hole, 1] = np.nan
+    tifffile.imwrite("in.tif", values, photometric="rgb")
+    fill("in.tif", "out.tif")
+    assert np.isfinite(tifffile.imread("out.tif")).all()
+    assert np.array_equal(tifffile.imread("out.tif")[..., ::2], values[..., ::2])
 
 
 def test_a_cmyk_jpeg_keeps_its_colours(fill, photo, hole, load):

@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from inpaintkit import InpaintError, files
-from inpaintkit.interfaces.labels import Labels, Region
+from inpaintkit.interfaces.labels import Region
 from inpaintkit_plugins.labels import shapes
-from inpaintkit_plugins.labels.names import class_names
+from inpaintkit_plugins.labels.names import NamedNearby
 
 
-class ClassIndex(Labels):
+class ClassIndex(NamedNearby):
     def regions(self, path: Path, picture: Path, shape: shapes.Shape) -> list[Region]:
         numbers = _numbers(path)
         shapes.require_size(numbers.shape[1], numbers.shape[0], shape)
@@ -22,9 +22,6 @@ class ClassIndex(Labels):
             left, top, width, height = cv2.boundingRect(marked.view(np.uint8))
             regions.append(Region(str(number), marked[top : top + height, left : left + width].copy(), top, left))
         return regions
-
-    def classes(self, path: Path) -> dict[str, str]:
-        return class_names(path)
 
 
 def _numbers(path: Path) -> np.ndarray:

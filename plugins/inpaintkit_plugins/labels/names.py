@@ -1,8 +1,11 @@
 """Find the names of numbered classes in the files beside the labels."""
 
+import os
+from functools import cache
 from pathlib import Path
 
 from inpaintkit import InpaintError
+from inpaintkit.interfaces.labels import Labels
 
 LEVELS_UP = 3
 """As from dataset/val/labels to the folder that holds dataset/."""
@@ -13,23 +16,32 @@ def read_text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig")
 
 
-def nearby(path: Path) -> list[Path]:
-    return list(path.absolute().parents)[: LEVELS_UP + 1]
+def nearby(folder: Path) -> list[Path]:
+    return [folder, *folder.parents[:LEVELS_UP]]
 
 
-def class_names(labels: Path) -> dict[str, str]:
-    """By number, from the nearest folder that has a list of classes or a YOLO dataset file."""
-    for folder in nearby(labels):
-        files = [file for pattern in ("*", "data/*.y*ml") for file in sorted(folder.glob(pattern))]
-        found = {file.name: names for file in files if (names := _names_in(file))}
-        if any(names != next(iter(found.values())) for names in found.values()):
-            raise InpaintError(f"{' and '.join(found)} in {folder} name the classes differently. Give class numbers.")
-        if found:
-            return next(iter(found.values()))
-    return {}
+class NamedNearby(Labels):
+    """Labels whose classes are listed once for a whole folder of them."""
+
+    def __init__(self) -> None:
+        self._names_in = cache(self.names_in)
+
+    def classes(self, path: Path) -> dict[str, str]:
+        return self._names_in(Path(os.path.normpath(path.absolute().parent)))
+
+    def names_in(self, folder: Path) -> dict[str, str]:
+        """By number, from the nearest folder that has a list of classes or a YOLO dataset file."""
+        for above in nearby(folder):
+            files = [file for pattern in ("*", "data/*.y*ml") for file in sorted(above.glob(pattern))]
+            found = {file.name: names for file in files if (names := _listed(file))}
+            if any(names != next(iter(found.values())) for names in found.values()):
+                raise InpaintError(f"{' and '.join(found)} in {above} name the classes differently. Give numbers.")
+            if found:
+                return next(iter(found.values()))
+        return {}
 
 
-def _names_in(file: Path) -> dict[str, str]:
+def _listed(file: Path) -> dict[str, str]:
     if file.name.lower() in _LISTS:
         names = [line.strip() for line in read_text(file).splitlines() if line.strip()]
     elif file.suffix.lower() in (".yaml", ".yml"):

@@ -16,7 +16,7 @@ _ROUNDING = 0.01  # labels are written with few decimals, so an edge this near a
 
 
 def require_size(width: int, height: int, shape: Shape) -> None:
-    if (height, width) != shape:
+    if (float(height), float(width)) != shape:
         raise InpaintError(f"It labels a picture of {width}x{height} pixels, but this one is {shape[1]}x{shape[0]}.")
 
 

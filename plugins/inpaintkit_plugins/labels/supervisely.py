@@ -4,7 +4,6 @@ import json
 import zlib
 from base64 import b64decode
 from contextlib import suppress
-from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -13,15 +12,12 @@ import numpy as np
 from PIL import Image
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Labels, Region
+from inpaintkit.interfaces.labels import Region
 from inpaintkit_plugins.labels import shapes
-from inpaintkit_plugins.labels.names import class_names, nearby
+from inpaintkit_plugins.labels.names import NamedNearby, nearby
 
 
-class Supervisely(Labels):
-    def __init__(self) -> None:
-        self._used_in = cache(_names_used_in)
-
+class Supervisely(NamedNearby):
     def regions(self, path: Path, picture: Path, shape: shapes.Shape) -> list[Region] | None:
         content = json.loads(path.read_bytes())
         if not isinstance(content, dict) or not {"size", "objects"} <= content.keys():
@@ -29,25 +25,20 @@ class Supervisely(Labels):
         shapes.require_size(content["size"]["width"], content["size"]["height"], shape)
         return [_region(figure, shape) for figure in content["objects"]]
 
-    def classes(self, path: Path) -> dict[str, str]:
-        names = {*class_names(path).values(), *self._used_in(path.parent)}
-        for meta in filter(Path.is_file, (folder / "meta.json" for folder in nearby(path))):
+    def names_in(self, folder: Path) -> dict[str, str]:
+        names = set(super().names_in(folder).values())
+        for meta in filter(Path.is_file, (above / "meta.json" for above in nearby(folder))):
             names.update(entry["title"] for entry in json.loads(meta.read_bytes()).get("classes", ()))
+        for file in folder.glob("*.[jJ][sS][oO][nN]"):
+            with suppress(ValueError, LookupError, TypeError):  # it is reported when its own picture comes up
+                names.update(figure["classTitle"] for figure in json.loads(file.read_bytes())["objects"])
         return {name: name for name in names}
-
-
-def _names_used_in(folder: Path) -> set[str]:
-    names: set[str] = set()
-    for file in folder.glob("*.[jJ][sS][oO][nN]"):
-        with suppress(ValueError, LookupError, TypeError):  # it is reported when its own picture comes up
-            names.update(figure["classTitle"] for figure in json.loads(file.read_bytes())["objects"])
-    return names
 
 
 def _region(figure: dict[str, Any], shape: shapes.Shape) -> Region:
     label, kind = figure["classTitle"], figure["geometryType"]
     if kind in ("bitmap", "alpha_mask"):
-        left, top = figure["bitmap"]["origin"]
+        left, top = map(int, figure["bitmap"]["origin"])
         return shapes.bitmap(label, _decoded(figure["bitmap"]["data"], shape), left, top, shape)
     # Points are pixels, and a shape includes those on its outline.
     if kind == "rectangle":
@@ -57,7 +48,7 @@ def _region(figure: dict[str, Any], shape: shapes.Shape) -> Region:
     if kind == "polygon":
         rings = [np.add(ring, 0.5) for ring in (figure["points"]["exterior"], *figure["points"].get("interior", ()))]
         return shapes.polygon(label, rings[0], shape, rings[1:])
-    raise InpaintError(f"Its '{label}' is a {kind}, which has no area. Use rectangles, polygons and bitmaps.")
+    raise InpaintError(f"Its '{label}' is drawn as '{kind}', but only a rectangle, polygon or bitmap can be filled.")
 
 
 def _decoded(data: str, shape: shapes.Shape) -> np.ndarray:

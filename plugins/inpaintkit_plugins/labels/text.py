@@ -1,16 +1,16 @@
 """Labels with one shape to a line, in coordinates from 0 to 1."""
 
 import re
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Labels, Region
+from inpaintkit.interfaces.labels import Region
 from inpaintkit_plugins.labels import shapes
-from inpaintkit_plugins.labels.names import class_names, read_text
+from inpaintkit_plugins.labels.names import NamedNearby, read_text
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OVERHANG = 0.5  # a shape may run over the edge, but by this much it was given in pixels or percent
@@ -44,7 +44,7 @@ def _lines(path: Path) -> list[_Line]:
     lines: list[_Line] = []
     titles = 0
     for number, text in enumerate(read_text(path).splitlines(), 1):
-        fields = _fields(text.partition("#")[0])
+        fields = _fields(re.sub(r"^\s*#.*|\s#\s.*", "", text))
         numeric = [bool(_NUMBER.fullmatch(field)) for field in fields]
         words = 0 if all(numeric) else max(len(fields) - 4, 1)
         if len(fields) >= 5 and all(numeric[words:]) and sum(numeric[1:words]) < 2:
@@ -58,7 +58,7 @@ def _lines(path: Path) -> list[_Line]:
     return lines
 
 
-class Yolo(Labels):
+class Yolo(NamedNearby):
     """`class x y width height`, around the centre, or `class x y x y ...`; either may end in a confidence."""
 
     def regions(self, path: Path, picture: Path, shape: shapes.Shape) -> list[Region] | None:
@@ -75,15 +75,9 @@ class Yolo(Labels):
         (left, top), (right, bottom) = points[0] - points[1] / 2, points[0] + points[1] / 2
         return shapes.box(str(int(number)), left, top, right, bottom, shape)
 
-    def classes(self, path: Path) -> dict[str, str]:
-        return class_names(path)
 
-
-class Vsb(Labels):
+class Vsb(NamedNearby):
     """`name left top right bottom`, as in Kodytek et al. (2021), doi:10.5281/zenodo.4694695."""
-
-    def __init__(self) -> None:
-        self._used_in = cache(_names_used_in)
 
     def regions(self, path: Path, picture: Path, shape: shapes.Shape) -> list[Region] | None:
         lines = _lines(path)
@@ -97,15 +91,9 @@ class Vsb(Labels):
             raise line.error("is not 'name left top right bottom'. For a YOLO box, give the class as a number")
         return shapes.box(line.name, left, top, right, bottom, shape)
 
-    def classes(self, path: Path) -> dict[str, str]:
-        return {name: name for name in (*class_names(path).values(), *self._used_in(path.parent))}
-
-
-def _names_used_in(folder: Path) -> set[str]:
-    names: set[str] = set()
-    for file in folder.glob("*.[tT][xX][tT]"):
-        try:
-            names.update(line.name for line in _lines(file) if line.name)
-        except ValueError:  # it is reported when its own picture comes up
-            continue
-    return names
+    def names_in(self, folder: Path) -> dict[str, str]:
+        names = set(super().names_in(folder).values())
+        for file in folder.glob("*.[tT][xX][tT]"):
+            with suppress(ValueError):  # it is reported when its own picture comes up
+                names.update(line.name for line in _lines(file) if line.name)
+        return {name: name for name in names}

@@ -26,7 +26,9 @@ def missing(values: np.ndarray, declared: float | None, nodata: float | tuple[fl
         nulls += CONVENTIONAL
         found.append(~np.isfinite(bands).all(axis=2))
     with np.errstate(over="ignore"):
-        found += [(bands == null).all(axis=2) for null in nulls]
+        # One band of a whole-number colour may equal the null by chance.
+        combine = np.any if values.dtype.kind == "f" else np.all
+        found += [combine(bands == null, axis=2) for null in nulls]
     if isinstance(nodata, tuple):
         found.append(_painted(bands, nodata))
     gaps = np.logical_or.reduce(found)

@@ -6,6 +6,7 @@ import struct
 from PIL import ExifTags, Image
 
 _JPEG_START = b"\xff\xd8\xff"
+_IPTC = 0x0404
 _XMP_PICTURES = rb"(?:xm?a?p:Thumbnails|xm?a?pGImg:image|GImage:Data|GDepth:Data)"
 
 
@@ -30,3 +31,11 @@ def clean_exif(block: bytes) -> tuple[bytes, int]:
 def clean_xmp(packet: bytes) -> bytes:
     packet = re.sub(rb"<(" + _XMP_PICTURES + rb")\b[^<>]*(?<!/)>.*?(?:</\1>|\Z)", b"", packet, flags=re.DOTALL)
     return re.sub(_XMP_PICTURES + rb"""\s*=\s*("[^"]*"|'[^']*')""", b"", packet)
+
+
+def iptc_segment(resources: dict[int, bytes]) -> bytes:
+    """A JPEG segment with the captions and credits from among Photoshop's resources, which also hold a thumbnail."""
+    if not (iptc := resources.get(_IPTC)):
+        return b""
+    body = b"Photoshop 3.0\0" + struct.pack(">4sHHI", b"8BIM", _IPTC, 0, len(iptc)) + iptc + bytes(len(iptc) % 2)
+    return b"\xff\xed" + struct.pack(">H", len(body) + 2) + body

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 
-from inpaintkit_plugins.pictures.metadata import clean_exif, clean_xmp
+from inpaintkit_plugins.pictures.metadata import clean_exif, clean_xmp, iptc_segment
 from inpaintkit_plugins.pictures.stored import Colour, Stored, UnsuitableError, check_header
 
 logger = logging.getLogger("inpaintkit.plugins")
@@ -58,7 +58,7 @@ def read(path: Path, container: str, max_megapixels: float) -> Stored:
         check_header(*image.size, _frames(image), max_megapixels)
         stored = describe(image, np.array(image))
         stored.lossy = container == "JPEG" or (container == "WebP" and _is_lossy_webp(path))
-        stored.native = {"comment": image.info.get("comment")}
+        stored.native = {"comment": image.info.get("comment"), "extra": iptc_segment(image.info.get("photoshop", {}))}
         return stored
 
 

@@ -80,6 +80,8 @@ def _layout(file: tifffile.TiffFile, page: Any) -> _Layout:
     if options["colormap"] is not None:
         spare = 2 ** (8 * page.dtype.itemsize) - page.colormap.shape[1]
         options["colormap"] = np.pad(page.colormap, ((0, 0), (0, spare)), "edge")
+    elif page.bitspersample in (2, 4, 10, 12, 14):  # tifffile packs such samples only without compression
+        options |= {"bitspersample": page.bitspersample, "compression": None, "predictor": False, "tile": None}
     if "XResolution" in page.tags and "YResolution" in page.tags:
         options["resolution"] = (page.tags["XResolution"].value, page.tags["YResolution"].value)
         options["resolutionunit"] = page.resolutionunit
