@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit.errors import InpaintError, suggestion
@@ -25,6 +27,21 @@ def known_statistics(image: Tensor, hole: Tensor) -> tuple[Tensor, Tensor]:
     centre = weighted_mean(image, 1 - hole)
     variance = weighted_mean((image - centre).square(), 1 - hole).mean(1, keepdim=True)
     return centre, (variance + 1e-5).sqrt()
+
+
+def fine_detail(image: Tensor, side: int) -> Tensor:
+    return image - F.avg_pool2d(image, side, 1, side // 2, count_include_pad=False)
+
+
+def timm_model(name: str, pretrained: bool, **options: Any) -> Any:
+    """A frozen ImageNet network, whose weights come from the Hugging Face Hub."""
+    import timm
+
+    try:
+        return timm.create_model(name, pretrained, **options).eval().requires_grad_(False)
+    except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
+        cause = " ".join(str(error).split())[:200]
+        raise InpaintError(f"The timm model '{name}' did not load. Check the name and the network: {cause}") from error
 
 
 def imagenet_scaled(image: Tensor) -> Tensor:
@@ -54,7 +71,7 @@ class Conv:
 
 @dataclass(frozen=True)
 class Transposed:
-    """A transposed convolution that doubles the size. It starts as bilinear upsampling, which draws no grid."""
+    """A transposed convolution that doubles the size. It starts as bilinear upsampling."""
 
     width: int
     kernel: int = 4
@@ -77,6 +94,24 @@ class Resized:
         return [nn.Upsample(scale_factor=2), *Conv(self.width).build(channels)]
 
 
+@dataclass(frozen=True)
+class Bilinear:
+    """A 3x3 convolution, then bilinear doubling. Unlike a transposed convolution, it cannot learn to draw a grid."""
+
+    width: int
+
+    def build(self, channels: int) -> list[nn.Module]:
+        return [*Conv(self.width).build(channels), nn.Upsample(scale_factor=2, mode="bilinear")]
+
+
+Layer = Conv | Transposed | Resized | Bilinear
+
+
+def doubling(upsample: str, width: int, kernel: int = 4) -> Layer:
+    transposed = one_of("upsample", upsample, ("transposed", "bilinear")) == "transposed"
+    return Transposed(width, kernel) if transposed else Bilinear(width)
+
+
 def _zero_bias(conv: nn.Conv2d | nn.ConvTranspose2d) -> None:
     assert conv.bias is not None
     nn.init.zeros_(conv.bias)
@@ -88,7 +123,7 @@ def dilated(width: int) -> list[Conv]:
 
 
 def stack(
-    channels: int, *layers: Conv | Transposed | Resized, activation: Callable[[], nn.Module], batch_norm: bool = False
+    channels: int, *layers: Layer, activation: Callable[[], nn.Module], batch_norm: bool = False
 ) -> nn.Sequential:
     """The rows of a layer table, each followed by the activation."""
     modules = []

@@ -6,25 +6,30 @@ import torch
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator
-from inpaintkit_plugins.ops import known_statistics
+from inpaintkit_plugins.ops import fine_detail, known_statistics
 
 
 class Critic(Discriminator):
     """Sees the picture in [-1, 1], as in the papers.
 
-    `standardise` is our departure: it scales by the known pixels instead, so that faint grain counts as much as bold.
+    `detail` is our departure: it sees only the fine detail, relative to that of the known pixels, so that faint grain
+    counts as much as bold. It learns to spot a blur several times sooner, and leaves colour to the other losses.
     """
 
-    def __init__(self, standardise: bool) -> None:
+    def __init__(self, detail: bool) -> None:
         super().__init__()
-        self.standardise = standardise
+        self.detail = detail
 
     def judge(self, picture: Tensor, hole: Tensor) -> list[Tensor]:
         raise NotImplementedError
 
     def forward(self, image: Tensor, hole: Tensor) -> list[Tensor]:
-        centre, spread = known_statistics(image.detach(), hole) if self.standardise else (0.5, 0.5)
-        return self.judge(((image - centre) / spread).contiguous(memory_format=torch.channels_last), hole)
+        if self.detail:
+            fine = fine_detail(image, 5)
+            picture = torch.asinh(4 * fine / known_statistics(fine.detach(), hole)[1])
+        else:
+            picture = 2 * image - 1
+        return self.judge(picture.contiguous(memory_format=torch.channels_last), hole)
 
 
 def local_crop(picture: Tensor, hole: Tensor) -> Tensor:

@@ -34,8 +34,8 @@ class Global(Critic):
     Our departure: it sees the whole picture, where the original sees only the central hole.
     """
 
-    def __init__(self, width: int = 64, backbone: str = "resnet", standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, backbone: str = "resnet", detail: bool = False) -> None:
+        super().__init__(detail)
         if one_of("backbone", backbone, BACKBONES) == "resnet":
             self.score = _pooled(width, 3).append(nn.Linear(4 * width, 1))
         else:
@@ -53,8 +53,8 @@ class GlobalLocal(Critic):
     Our departure: a real picture is cropped where its fake is, not at random.
     """
 
-    def __init__(self, width: int = 64, backbone: str = "resnet", standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, backbone: str = "resnet", detail: bool = False) -> None:
+        super().__init__(detail)
 
         def original(*factors: int) -> nn.Sequential:
             features = stack(3, *_halving(width, factors, 5), activation=relu, batch_norm=True)
@@ -73,8 +73,8 @@ class GlobalLocal(Critic):
 class GlobalLocalPatch(Critic):
     """GLPG, the "GLCIC with PatchGAN" of SAAD's Table 1: each branch scores patches, and the scores are averaged."""
 
-    def __init__(self, width: int = 64, standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, detail: bool = False) -> None:
+        super().__init__(detail)
         self.whole = nn.Sequential(ResNet(width, 3), nn.Conv2d(4 * width, 1, 1))
         self.local = nn.Sequential(ResNet(width, 2), nn.Conv2d(2 * width, 1, 1))
 
@@ -88,8 +88,8 @@ class TwoCritics(Critic):
     They are pooled to the sides that they reach on a 256-pixel picture and its 128-pixel crop.
     """
 
-    def __init__(self, width: int = 64, standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, detail: bool = False) -> None:
+        super().__init__(detail)
         self.whole = _dense(stack(3, *_halving(width, (1, 2, 4, 4), 5), activation=leaky_relu), 4 * width, 16, 1)
         self.local = _dense(stack(3, *_halving(width, (1, 2, 4, 8), 5), activation=leaky_relu), 8 * width, 8, 1)
 

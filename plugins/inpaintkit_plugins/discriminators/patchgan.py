@@ -41,8 +41,8 @@ class RegionNorm(nn.Module):
 class PatchGAN(Critic):
     """`norm` is "plain" (instance normalisation), "region", "spectral" (on every layer's weights) or "none"."""
 
-    def __init__(self, width: int = 64, norm: str = "plain", standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, norm: str = "plain", detail: bool = False) -> None:
+        super().__init__(detail)
         self.norm = one_of("norm", norm, NORMS)
         widths = [3, width, 2 * width, 4 * width, 8 * width, 1]
         convs = [nn.Conv2d(widths[n], widths[n + 1], 4, stride, padding=1) for n, stride in enumerate((2, 2, 2, 1, 1))]

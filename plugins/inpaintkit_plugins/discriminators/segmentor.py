@@ -16,8 +16,8 @@ from inpaintkit_plugins.discriminators.resnet import ResNet
 class Segmentor(Critic):
     """`stages = 1` or `2` drops the coarser scales, an ablation that the paper leaves out."""
 
-    def __init__(self, width: int = 64, stages: int = 3, standardise: bool = False) -> None:
-        super().__init__(standardise)
+    def __init__(self, width: int = 64, stages: int = 3, detail: bool = False) -> None:
+        super().__init__(detail)
         self.backbone = ResNet(width, stages)
         self.heads = nn.ModuleList(nn.Conv2d(each, 1, 3, padding=1) for each in self.backbone.widths)
         self.merge = nn.Conv2d(stages, 1, 1)

@@ -6,12 +6,16 @@ NETWORKS = {
     "tmgan": ("tmgan:TMGAN", "Four generators, from an eighth of the size to all of it (TMGAN)"),
     "dilated-unet": ("dilated_unet:DilatedUNet", "U-Net with a dilated middle (SAAD)"),
     "context-encoder": ("context_encoder:ContextEncoder", "Encoder and decoder around one code (CE)"),
+    "completion-net": ("completion_net:CompletionNet", "Dilated encoder and decoder; can Poisson-blend (GLCIC)"),
+    "contextual-attention": ("contextual_attention:ContextualAttention", "A coarse fill, refined by attention (CAM)"),
 }
 WEIGHTLESS = {
     "mean": ("classical:Mean", "The mean colour of the known pixels"),
+    "push-pull": ("classical:PushPull", "Smooth interpolation (Gortler et al. 1996), which the zoo's GANs start from"),
     "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
     "biharmonic": ("classical:Biharmonic", "Smooth interpolation (Damelin and Hoang 2018), by scikit-image"),
     "patchmatch": ("classical:PatchMatch", "Copies patches (Barnes et al. 2009); needs the patchmatch extra"),
+    "hr": ("neural_patches:NeuralPatches", "Optimises each fill on VGG patches (HR); slow, and flattered by LPIPS"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Baselines without weights. Each calls the library that people would otherwise use."""
+"""Baselines without weights. Where people would use a library, these call it."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,7 @@ from torch import Tensor
 
 from inpaintkit.errors import InpaintError, import_extra
 from inpaintkit.interfaces import Generator
+from inpaintkit_plugins.interpolate import push_pull
 
 
 class Classical(Generator):
@@ -33,6 +34,16 @@ class Mean(Classical):
     def fill(self, image: np.ndarray, hole: np.ndarray) -> np.ndarray:
         mean = image.sum((0, 1), dtype=np.float64) / np.count_nonzero(~hole)
         return np.where(hole[..., None], mean.astype(np.float32), image)
+
+
+class PushPull(Generator):
+    """Smooth interpolation through a pyramid: what a network with `start = "smooth"` gives before any training."""
+
+    channels = None
+    context = 128
+
+    def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
+        return {"image": push_pull(image, 1 - hole)}
 
 
 class Telea(Classical):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from inpaintkit.errors import InpaintError
-from inpaintkit_plugins.generators.network import Head, Network, with_hole
+from inpaintkit_plugins.generators.network import Head, Network
 from inpaintkit_plugins.ops import Conv, Transposed, leaky_relu, relu, stack
 
 SIZES = (64, 128, 256, 512)
@@ -20,11 +20,11 @@ class ContextEncoder(Network):
         super().__init__(start)
         if size not in SIZES:
             raise InpaintError(f"The context encoder's size must be one of {SIZES}, not {size}.")
-        self.size, self.inputs = size, 3 if start == "paper" else 4
+        self.size, self.planes = size, 3 if start == "paper" else 4
         # After the first layer, these take the picture down to 4x4.
         widths = [width] * SIZES.index(size) + [2 * width, 4 * width, 8 * width]
         self.encoder = nn.Sequential(
-            stack(self.inputs, Conv(width, 4, 2), activation=leaky_relu),
+            stack(self.planes, Conv(width, 4, 2), activation=leaky_relu),
             stack(width, *(Conv(each, 4, 2) for each in widths), activation=leaky_relu, batch_norm=True),
         )
         # The 4x4 convolutions to and from the 1x1 code, as the matrix products that they are.
@@ -45,6 +45,6 @@ class ContextEncoder(Network):
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         if canvas.shape[-2:] != (self.size, self.size):
             raise InpaintError(f"This context encoder takes {self.size}x{self.size} pictures. Use size = {self.size}.")
-        features = self.bottleneck(self.encoder(with_hole(canvas, hole)[:, : self.inputs]))
+        features = self.bottleneck(self.encoder(self.inputs(canvas, hole)[:, : self.planes]))
         features = self.decoder(features.contiguous(memory_format=torch.channels_last))
         return {"image": self.head(features, canvas, hole)}

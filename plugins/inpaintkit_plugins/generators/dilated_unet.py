@@ -9,27 +9,30 @@ Our departure: the hole is a fourth input channel, where the paper's formula has
 import torch
 from torch import Tensor, nn
 
-from inpaintkit_plugins.generators.network import Head, Network, with_hole
-from inpaintkit_plugins.ops import Conv, Transposed, dilated, elu, stack
+from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.ops import Conv, dilated, doubling, elu, stack
 
 
 class DilatedUNet(Network):
     multiple = 4
 
-    def __init__(self, width: int = 32, start: str = "paper") -> None:
-        super().__init__(start)
+    def __init__(
+        self, width: int = 32, start: str = "paper", noise: bool = False, upsample: str = "transposed"
+    ) -> None:
+        super().__init__(start, noise)
         full, half, quarter = width, 2 * width, 4 * width
-        self.encode_full = stack(4, Conv(full, kernel=5), activation=elu)
+        to_half, to_full = doubling(upsample, half), doubling(upsample, full)
+        self.encode_full = stack(self.planes, Conv(full, kernel=5), activation=elu)
         self.encode_half = stack(full, Conv(half, stride=2), Conv(half), activation=elu)
         self.encode_quarter = stack(half, Conv(quarter, stride=2), Conv(quarter), Conv(quarter), activation=elu)
         self.middle = stack(quarter, *dilated(quarter), activation=elu)
-        self.decode_quarter = stack(2 * quarter, Conv(quarter), Conv(quarter), Transposed(half), activation=elu)
-        self.decode_half = stack(2 * half, Conv(half), Transposed(full), activation=elu)
+        self.decode_quarter = stack(2 * quarter, Conv(quarter), Conv(quarter), to_half, activation=elu)
+        self.decode_half = stack(2 * half, Conv(half), to_full, activation=elu)
         self.decode_full = stack(2 * full, Conv(full // 2), activation=elu)
         self.head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
-        full = self.encode_full(with_hole(canvas, hole))
+        full = self.encode_full(self.inputs(canvas, hole))
         half = self.encode_half(full)
         quarter = self.encode_quarter(half)
         features = self.decode_quarter(torch.cat([self.middle(quarter), quarter], 1))

@@ -7,18 +7,23 @@ The option `start` is ours, and any value but "paper" departs from every paper h
 - "smooth": the same, but the residual is added to a push-pull interpolation of the known pixels.
 
 The last two learn much faster. Untrained, they return their start, so score that before crediting the network.
+
+Two more options of ours keep a briefly trained network from answering its discriminator with a grid: `noise` adds an
+input channel of noise, as strong as the detail around the hole, to make grain from; `upsample = "bilinear"` replaces
+the transposed convolutions.
 """
 
 from collections.abc import Callable
 from contextlib import nullcontext
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit.device import has_bfloat16
 from inpaintkit.interfaces import Generator
 from inpaintkit_plugins.interpolate import push_pull
-from inpaintkit_plugins.ops import known_statistics, one_of
+from inpaintkit_plugins.ops import fine_detail, known_statistics, one_of
 
 STARTS = ("paper", "mean", "smooth")
 
@@ -41,17 +46,25 @@ class Head(nn.Module):
         return canvas + hole * paint if self.residual else self.squash(paint)
 
 
-def with_hole(canvas: Tensor, hole: Tensor) -> Tensor:
-    """A first layer's input. Every later layer inherits its channels-last layout."""
-    return torch.cat([canvas, hole], 1).contiguous(memory_format=torch.channels_last)
-
-
 class Network(Generator):
     context = 128
 
-    def __init__(self, start: str) -> None:
+    def __init__(self, start: str, noise: bool = False) -> None:
         super().__init__()
-        self.start = one_of("start", start, STARTS)
+        self.start, self.noise, self.planes = one_of("start", start, STARTS), noise, 5 if noise else 4
+
+    def inputs(self, canvas: Tensor, hole: Tensor) -> Tensor:
+        """The `planes` of a first layer. Every later layer inherits their channels-last layout."""
+        planes = [canvas, hole, self._grain(canvas, hole)] if self.noise else [canvas, hole]
+        return torch.cat(planes, 1).contiguous(memory_format=torch.channels_last)
+
+    @torch.no_grad()
+    def _grain(self, canvas: Tensor, hole: Tensor) -> Tensor:
+        detail = fine_detail(canvas.mean(1, keepdim=True), 3).abs()
+        strength = 6 * push_pull(detail, 1 - F.max_pool2d(hole, 3, 1, 1))
+        if self.training:
+            return hole * strength * torch.randn_like(hole)
+        return hole * strength * torch.randn(hole.shape[-2:], generator=torch.Generator().manual_seed(0)).to(hole)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         """The outputs up to `output`, in the units of `canvas`: the standardised picture with the start in its hole."""

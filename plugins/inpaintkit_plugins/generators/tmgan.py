@@ -12,8 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit_plugins.generators.network import Head, Network, with_hole
-from inpaintkit_plugins.ops import Conv, Transposed, relu, stack
+from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.ops import Conv, doubling, relu, stack
 
 
 def _branch(channels: int, first: int, width: int, halvings: int) -> nn.Sequential:
@@ -24,18 +24,18 @@ def _branch(channels: int, first: int, width: int, halvings: int) -> nn.Sequenti
 class Stage(nn.Module):
     """One generator. Its branches meet after `halvings`; the `earlier` outputs each have half the size of the next."""
 
-    def __init__(self, earlier: int, halvings: int, width: int, start: str) -> None:
+    def __init__(self, earlier: int, halvings: int, width: int, planes: int, start: str, upsample: str) -> None:
         super().__init__()
         trunk = width * 3 // 2
-        self.picture = _branch(4, width, width, halvings)
+        self.picture = _branch(planes, width, width, halvings)
         self.earlier = nn.ModuleList(_branch(3, width // 2, width, halvings - below) for below in range(earlier, 0, -1))
         self.trunk = stack(width * (earlier + 1), Conv(trunk, kernel=1), *[Conv(trunk)] * 4, activation=relu)
-        doubling: list[Conv | Transposed] = [Transposed(width, kernel=3), Conv(width), Conv(width), Conv(width)]
-        self.decoder = stack(trunk, *doubling * halvings, activation=relu)
+        level = [doubling(upsample, width, kernel=3), Conv(width), Conv(width), Conv(width)]
+        self.decoder = stack(trunk, *level * halvings, activation=relu)
         self.head = Head(nn.Conv2d(width, 3, 3, padding=1), start)
 
-    def forward(self, canvas: Tensor, hole: Tensor, earlier: list[Tensor]) -> Tensor:
-        features = [self.picture(with_hole(canvas, hole))]
+    def forward(self, inputs: Tensor, canvas: Tensor, hole: Tensor, earlier: list[Tensor]) -> Tensor:
+        features = [self.picture(inputs)]
         for branch, picture in zip(self.earlier, earlier, strict=True):
             features.append(branch(picture.contiguous(memory_format=torch.channels_last)))
         return self.head(self.decoder(self.trunk(torch.cat(features, 1))), canvas, hole)
@@ -46,12 +46,14 @@ class TMGAN(Network):
 
     multiple = 32
 
-    def __init__(self, width: int = 64, start: str = "paper") -> None:
-        super().__init__(start)
-        self.g32 = Stage(0, 2, width, start)
-        self.g64 = Stage(1, 2, width, start)
-        self.g128 = Stage(2, 2, width, start)
-        self.g256 = Stage(3, 3, width, start)
+    def __init__(
+        self, width: int = 64, start: str = "paper", noise: bool = False, upsample: str = "transposed"
+    ) -> None:
+        super().__init__(start, noise)
+        self.g32 = Stage(0, 2, width, self.planes, start, upsample)
+        self.g64 = Stage(1, 2, width, self.planes, start, upsample)
+        self.g128 = Stage(2, 2, width, self.planes, start, upsample)
+        self.g256 = Stage(3, 3, width, self.planes, start, upsample)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         stages = {"g32": (self.g32, 8), "g64": (self.g64, 4), "g128": (self.g128, 2), "image": (self.g256, 1)}
@@ -66,7 +68,7 @@ class TMGAN(Network):
                 begun = small
             else:
                 begun = small + missing * F.interpolate(residual, scale_factor=2, mode="bilinear")
-            outputs[name] = stage(begun, missing, list(outputs.values()))
+            outputs[name] = stage(self.inputs(begun, missing), begun, missing, list(outputs.values()))
             if name == output:
                 break
             residual = outputs[name] - small

@@ -6,14 +6,12 @@ Our departures: L1 distances, and ResNet-18 in place of VGG, which is the benchm
 
 from dataclasses import replace
 
-import timm
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import imagenet_scaled
+from inpaintkit_plugins.ops import imagenet_scaled, timm_model
 
 
 class Perceptual(Loss):
@@ -21,11 +19,7 @@ class Perceptual(Loss):
 
     def __init__(self, backbone: str = "resnet18.a1_in1k", stages: int = 3, pretrained: bool = True) -> None:
         super().__init__()
-        try:
-            features = timm.create_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
-        except (OSError, RuntimeError) as error:
-            raise InpaintError(f"The perceptual loss cannot load '{backbone}': {str(error).splitlines()[0]}") from error
-        self.features = features.eval().requires_grad_(False)
+        self.features = timm_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
         fakes, reals = (self.features(imagenet_scaled(image)) for image in (pair.fake, pair.truth))
