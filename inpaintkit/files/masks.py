@@ -118,7 +118,7 @@ def _bright(level: np.ndarray) -> np.ndarray:
 
 def _patches(dim: np.ndarray) -> np.ndarray:
     _, patches, stats, _ = cv2.connectedComponentsWithStats(dim.astype(np.uint8), connectivity=4)
-    return dim & (stats[:, cv2.CC_STAT_AREA] >= PATCH)[patches]
+    return dim & (stats[:, cv2.CC_STAT_AREA] >= PATCH)[patches.view(np.int32)]
 
 
 def _numbered(level: np.ndarray, faint: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ def fill_files(
     output: PathLike,
     mask: PathLike | None = None,
     *,
-    model: Model | PathLike | None = None,
+    model: Model | str | Path | None = None,
     device: str | None = None,
     format: str | None = None,
     uncertainty: PathLike | None = None,

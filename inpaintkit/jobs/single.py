@@ -21,7 +21,7 @@ def fill_file(
     output: PathLike,
     mask: Any = None,
     *,
-    model: Model | PathLike | None = None,
+    model: Model | str | Path | None = None,
     device: str | None = None,
     format: str | None = None,
     uncertainty: PathLike | None = None,

@@ -49,26 +49,38 @@ def _painted(bands: np.ndarray, colour: tuple[float, ...]) -> np.ndarray:
     gaps = _bands_of(near) | _opened((distance == 0).view(np.uint8), _square(BLOCK))
     if not gaps.any() or gaps.all():
         return gaps.view(bool)
-    gaps = cv2.dilate(gaps, _square(3)) & near  # the steps of a slanting edge
+    gaps = _grown(gaps, 1) & near  # the steps of a slanting edge
     gaps = _without_markings(gaps)
-    if not (depth := _blend_depth(gaps, distance)):
+    if not _blend_depth(gaps, distance):
         return gaps.view(bool)
-    return (cv2.dilate(gaps, _square(1 + 2 * depth)) | _slits(distance, NEAR * white)).view(bool)
+    # Resampling rings, so the edge is measured from the last pixel that is nearly all gap.
+    gaps |= _grown(gaps, 2) & (distance < 0.2 * np.median(distance[gaps == 0]))
+    depth = max(1, _blend_depth(gaps, distance))
+    return (_grown(gaps, depth) | _slits(distance, NEAR * white)).view(bool)
 
 
 def _without_markings(gaps: np.ndarray) -> np.ndarray:
     """Grid lines and dashes that a plot draws inside a gap are no measurements, and would spread into the fill."""
     gaps = cv2.morphologyEx(np.pad(gaps, 2), cv2.MORPH_CLOSE, _square(3))  # the margin joins what meets the frame
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(1 - gaps)
-    return (gaps | (stats[:, cv2.CC_STAT_AREA] < min(BAND * BLOCK, gaps.size / 100))[parts])[2:-2, 2:-2]
+    islands = _of_its_part(1 - gaps, cv2.CC_STAT_AREA) < min(BAND * BLOCK, gaps.size / 100)
+    return np.maximum(gaps, islands)[2:-2, 2:-2]
 
 
 def _slits(distance: np.ndarray, noise: float) -> np.ndarray:
     """Gaps so narrow that all of them is blended: long thin lines, far nearer the colour than their sides are."""
     sides = cv2.morphologyEx(distance, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
-    lines = cv2.dilate(_bands_of((distance < sides / 2 - noise).view(np.uint8)), _square(3))
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(lines)
-    return lines & (stats[:, cv2.CC_STAT_HEIGHT] >= 3 * BAND)[parts]
+    lines = _grown(_bands_of((distance < sides / 2 - noise).view(np.uint8)), 1)
+    return lines & (_of_its_part(lines, cv2.CC_STAT_HEIGHT) >= 3 * BAND)
+
+
+def _of_its_part(mask: np.ndarray, measure: int) -> np.ndarray:
+    """For each pixel, that measure of the connected part that it lies in."""
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
+    return stats[parts.view(np.int32), measure]
+
+
+def _grown(mask: np.ndarray, pixels: int) -> np.ndarray:
+    return cv2.dilate(mask, _square(1 + 2 * pixels))
 
 
 def _square(side: int) -> np.ndarray:

@@ -93,7 +93,7 @@ def write(path: Path, stored: Stored, container: str, quality: int | None) -> No
     if max(stored.pixels.shape[:2]) > _LONGEST_SIDE.get(container, np.inf):
         raise UnsuitableError(f"is longer than the {_LONGEST_SIDE[container]} pixels of {container}. Write it as .png")
     lossy = container == "JPEG" or (container == "WebP" and (stored.lossy or (bool(quality) and not stored.native)))
-    options = {"icc_profile": stored.icc, "exif": stored.exif, "xmp": stored.xmp, "dpi": stored.dpi}
+    options: dict[str, Any] = {"icc_profile": stored.icc, "exif": stored.exif, "xmp": stored.xmp, "dpi": stored.dpi}
     options = {name: value for name, value in (options | (stored.native or {})).items() if value}
     if container == "WebP":
         options |= {"lossless": not lossy, "exact": True}
