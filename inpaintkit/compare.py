@@ -10,9 +10,10 @@ from typing import Any
 from accelerate import PartialState
 
 from inpaintkit import atomic
-from inpaintkit.bench import bench, outputs, seeds
+from inpaintkit.bench import bench, outputs
 from inpaintkit.bench.measure import failure
 from inpaintkit.bench.run import find_suites
+from inpaintkit.bench.seeds import over_seeds, tables
 from inpaintkit.bench.suite import Selection, digest
 from inpaintkit.bench.summary import Report
 from inpaintkit.datasets import Folder, find, items
@@ -32,7 +33,7 @@ def compare(
     *,
     data: str | Path,
     steps: int,
-    seed_count: int = 1,
+    seeds: int | dict[str, int] = 1,
     init: str | Path | None = None,
     overrides: Sequence[str] = (),
     models: Sequence[str | Path | Model] = (),
@@ -44,7 +45,7 @@ def compare(
     """Train each recipe on `data` for `steps` with each seed, then score the last weights beside any other `models`.
 
     They are scored on `datasets`, by default on the test split of `data`; `selection` is as for `bench`. The same call
-    goes on after an interruption, and may add recipes or seeds.
+    goes on after an interruption, and may add recipes or seeds. `seeds` may also give a count for some recipes by name.
     """
     folder, chosen = Path(out), Selection(**selection)
     cluster = PartialState(cpu=pick_device(device).type == "cpu")
@@ -58,8 +59,9 @@ def compare(
         _keep_to_plan(folder / "plan.json", planned, init)
 
     groups, trained, failures = {}, [], []
-    for seed in range(seed_count):
-        for name, recipe in planned.items():
+    counts = {name: seeds if isinstance(seeds, int) else seeds.get(name, 1) for name in planned}
+    for name, recipe in planned.items():
+        for seed in range(counts[name]):
             label = f"{name}/seed-{seed}"
             run, seeded = folder / "runs" / label, recipe.model_copy(update={"seed": seed})
             logger.info("Training %s", label)
@@ -77,8 +79,8 @@ def compare(
     options = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
     if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
         return None
-    report = seeds.over_seeds(scored, groups, failures)
-    outputs.write_report(folder / "compare.json", report, seeds.tables(report))
+    report = over_seeds(scored, groups, failures)
+    outputs.write_report(folder / "compare.json", report, tables(report))
     return report
 
 

@@ -78,10 +78,12 @@ def _panels(
     yield "original", truth
     yield "input", truth.maximum(hole)
     generator, (height, width) = runner.model.generator, picture.gaps.shape
-    fits = (height, width) == tuple(generator.size or side - side % generator.multiple for side in (height, width))
-    if fits and generator.channels in (3, None):
-        outputs = generator(truth * (1 - hole), hole)
-        yield from ((name, output) for name, output in outputs.items() if name != "image" and output.ndim == 4)
+    tall, wide = (generator.size or side + -side % generator.multiple for side in (height, width))
+    if tall >= height and wide >= width and generator.channels in (3, None):
+        padded = (F.pad(each, (0, wide - width, 0, tall - height), "replicate") for each in (truth * (1 - hole), hole))
+        for name, output in generator(*padded).items():
+            if name != "image" and output.ndim == 4:
+                yield name, F.interpolate(output, (tall, wide))[..., :height, :width]
     yield "fill", fill
     for name, loss in losses.items():
         for title, image in (("original", truth), ("fill", fill)):

@@ -27,19 +27,22 @@ class Runner:
         self.model, self.name = model, model.name
         spec = model.config["generator"]
         details = registry.find("generator", spec["name"]).details
+        # A method without weights of its own may still lean on a trained model.
+        helpers = [Runner(each) for each in vars(model.generator).values() if isinstance(each, Model)]
         weights = checkpoint.checksum(model.generator.state_dict())
         if details.get("suffixes"):
             weights = digest(np.fromfile(spec["path"], np.uint8))
         training = model.config.get("training")
         untrained = "nothing" if details.get("weightless") and not model.generator.state_dict() else "not stated"
-        self.facts = {
+        uses = "".join(f"; it uses {each.name}, trained on {each.facts['trained_on']}" for each in helpers)
+        self.facts: dict[str, Any] = {
             "name": self.name,
             "generator": spec,
             "weights": weights,
             "training": training,
-            "trained_on": trained_on(training) if training else untrained,
+            "trained_on": (trained_on(training) if training else untrained) + uses,
         }
-        self.stamp = digest(str(spec), weights)
+        self.stamp: str = digest(str(spec), weights, *(each.stamp for each in helpers))
 
     def fill(self, picture: Picture, bin: str) -> tuple[np.ndarray, float]:
         """The filled picture and the seconds that it took, through the same call that users make."""

@@ -1,5 +1,7 @@
 """FID and KID, by torchmetrics, from the features that were kept for each picture."""
 
+import warnings
+
 import numpy as np
 import torch
 from torch import nn
@@ -36,7 +38,8 @@ def distances(measured: Measured, entrant: str, bin: str) -> dict[str, float | N
         return {"fid": None, "kid": None}
     given = _Computed(real.shape[1])
     fid = FrechetInceptionDistance(given, sync_on_compute=False)
-    kid = KernelInceptionDistance(given, subset_size=min(len(real), 1000), sync_on_compute=False)
+    with warnings.catch_warnings(action="ignore"):  # that it keeps all the features, which we already do
+        kid = KernelInceptionDistance(given, subset_size=min(len(real), 1000), sync_on_compute=False)
     for metric in (fid, kid):
         metric.update(real, real=True)
         metric.update(fake, real=False)

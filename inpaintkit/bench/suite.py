@@ -94,6 +94,8 @@ class Suite:
         self.subset = dataset.subset("test")
         if len(self.items) < len(found):
             self.subset += f"; {len(self.items)} of its {len(found)} files"
+        elif selection.limit:
+            self.subset += f"; limited to {selection.limit}"
 
     def describe(self) -> dict[str, Any]:
         protocol = self.protocol
@@ -105,7 +107,8 @@ class Suite:
         else:
             name, holes_from = OWN, f"dealt from {len(self.masks.names)} masks"
         summary = f"{name} ({holes_from}; {framing}), seed {self.selection.seed}"
-        return {"name": self.name, "subset": self.subset, "protocol": summary, "definition": asdict(protocol)}
+        definition = None if self.masks else asdict(protocol) | {"bins": [list(share) for share in protocol.bins]}
+        return {"name": self.name, "subset": self.subset, "protocol": summary, "definition": definition}
 
     def pictures(self, index: int) -> Iterator[Picture]:
         """Those of `items[index]`. They depend on nothing but that image, the protocol and the seed."""

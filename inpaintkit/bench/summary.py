@@ -75,4 +75,5 @@ def _environment(device: torch.device) -> Report:
         "device": str(device),
         "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else hardware,
         "threads": torch.get_num_threads(),
+        "processes": torch.distributed.get_world_size() if torch.distributed.is_initialized() else 1,
     }

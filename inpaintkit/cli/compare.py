@@ -13,7 +13,7 @@ EXAMPLE = "Example: inpaintkit compare saad mine.toml --data dtd --data-root dat
 @click.argument("recipes", nargs=-1, required=True, metavar="RECIPE...")
 @click.option("--data", required=True, metavar="DATASET_OR_FOLDER", help="Train all the recipes on this.")
 @click.option("--steps", required=True, type=click.IntRange(1), help="Scale each recipe to this many steps.")
-@click.option("--seeds", "seed_count", type=click.IntRange(1), default=1, help="Runs of each recipe. [default: 1]")
+@click.option("--seeds", type=click.IntRange(1), default=1, help="Runs of each recipe. [default: 1]")
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="For runs and tables.")
 @click.option("--init", metavar="MODEL", help="Start every run from these weights, such as a shared warm-up.")
 @click.option("--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Change every recipe: 'stages.*.batch=4'.")

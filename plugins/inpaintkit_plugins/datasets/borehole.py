@@ -24,4 +24,4 @@ class Borehole(Dataset):
         return [file_item(self.root / split, name) for name in file_names(self.root / split)]
 
     def subset(self, split: Split) -> str:
-        return f"logs in {split}/, not SAAD's wells"
+        return f"the logs in {split}/"

@@ -31,4 +31,8 @@ class Veneer(Dataset):
         return [file_item(folder, name, re.sub(r"(-\d+)?\.\w+$", "", name)) for name in file_names(folder)]
 
     def subset(self, split: Split) -> str:
-        return f"WOOD-AUTH {split.capitalize()}" if self._official(split) else f"crops in {split}/, not WOOD-AUTH"
+        return (
+            f"WOOD-AUTH {split.capitalize()}"
+            if self._official(split)
+            else f"crops in {split}/, not WOOD-AUTH's own split"
+        )

@@ -1,0 +1,73 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from inpaintkit import InpaintError, figures
+from inpaintkit.compare import compare
+from inpaintkit.train import train
+
+RECIPE = """
+generator = { name = "tmgan", width = 4 }
+validation = { images = 1, size = 32 }
+
+[[stages]]
+steps = 100
+size = 32
+batch = 1
+discriminator = { name = "segmentor", width = 4 }
+losses = [{ name = "l1" }, { name = "bce", weight = 0.01 }]
+"""
+
+
+@pytest.fixture
+def recipes(tmp_path):
+    (tmp_path / "one.toml").write_text(RECIPE)
+    (tmp_path / "two.toml").write_text(RECIPE.replace("l1", "l2"))
+    return tmp_path / "one.toml", tmp_path / "two.toml"
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr("inpaintkit.bench.outputs.write", lambda *_: None)
+    monkeypatch.setattr("inpaintkit.bench.summary.cost", lambda _: {})
+
+
+def test_equal_runs_give_mean_and_spread_and_resume(recipes, pictures, tmp_path, cli, no_report):
+    out = tmp_path / "out"
+    command = ["compare", *recipes, "--data", pictures, "--out", out, "--no-lpips", "--models", "mean", "--steps"]
+    assert "one/seed-0" in cli(*command, 2).stdout
+    weights = out / "runs" / "one" / "seed-0" / "last" / "model.safetensors"
+    written = weights.stat().st_mtime_ns
+    report = json.loads(cli(*command, 2, "--seeds", 2, "--json").stdout)
+    assert weights.stat().st_mtime_ns == written
+
+    assert {row["model"]: len(row["runs"]) for row in report["results"]} == {"one": 2, "two": 2, "mean": 1}
+    runs = [row["psnr"] for row in report["runs"] if row["model"].startswith("one/")]
+    assert runs[0] != runs[1]
+    assert report["results"][0]["psnr"] == pytest.approx(np.mean(runs))
+    assert report["results"][0]["spread"]["psnr"] == pytest.approx(np.std(runs, ddof=1))
+    assert [model["training"]["steps"] for model in report["models"][:4]] == [2] * 4
+    assert "two/seed-1 was trained on" in (out / "compare.md").read_text("utf-8")
+
+    trained, tested = ({path.name for path in (out / "data" / split).iterdir()} for split in ("train", "test"))
+    assert (len(trained - tested), report["datasets"][0]["pictures"]) == (6, 2)
+    assert "another recipe, data, --steps" in cli(*command, 3).stderr
+
+
+def test_a_recipe_that_fails_does_not_stop_the_others(recipes, pictures, tmp_path, no_report):
+    recipes[0].write_text(RECIPE.replace("l1", "no-such-loss"))
+    report = compare(recipes, tmp_path / "out", data=pictures, steps=1, lpips=False)
+    assert [row["model"] for row in report["results"]] == ["two"]
+    assert [failure["model"] for failure in report["failures"]] == ["one/seed-0"]
+
+
+def test_figures_show_stages_loss_maps_and_the_discriminator(recipes, pictures, tmp_path):
+    run = train(recipes[0], tmp_path / "run", data=pictures, steps=1)
+    path = figures.draw(run, tmp_path / "figure.svg", dataset=pictures, losses=["lbp"], limit=1)
+    drawn = path.read_text("utf-8")
+    assert all(f"<!-- {title} -->" in drawn for title in ("g32", "g64", "g128", "lbp of fill", "looks fake in fill"))
+    with pytest.raises(InpaintError, match="--overwrite"):
+        figures.draw("telea", path)
+    assert Image.open(figures.draw("telea", tmp_path / "plain.png", limit=2, size=32)).width == 3 * 256

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from inpaintkit import InpaintError, registry
+from inpaintkit.bench import crops
+from inpaintkit.bench.suite import GENERAL, Selection, Suite, digest
+from inpaintkit.interfaces import Raster
+
+# A protocol whose holes change needs a new version, and a new line here.
+HOLES = {
+    "sample-v1": "1c3e34bfbfbb305c",
+    "dtd-v1": "1c3e34bfbfbb305c",
+    "rectangles-v1": "1c3e34bfbfbb305c",
+    "places2-v1": "0401c103170b2bd3",
+    "veneer-v1": "0401c103170b2bd3",
+    "borehole-v1": "c717cbcc8600876e",
+    "strips-v1": "c717cbcc8600876e",
+    "coverage-v1": "69ccfa55cf629be2",
+    "strokes-v1": "5b38955352f40e2f",
+}
+
+
+def every(dataset, **selection):
+    suite = Suite(dataset, Selection(**selection))
+    return {picture.name: picture for index in range(len(suite.items)) for picture in suite.pictures(index)}
+
+
+def protocols():
+    built_in = [entry for entry in registry.entries("dataset") if entry.package == "inpaintkit"]
+    declared = [protocol for entry in built_in for protocol in entry.load().protocols]
+    return {f"{protocol.name}-v{protocol.version}": protocol for protocol in (*declared, *GENERAL)}
+
+
+@pytest.mark.parametrize("name", protocols())
+def test_a_protocol_keeps_its_holes_and_their_shares(name, tmp_path, monkeypatch):
+    protocol = protocols()[name]
+    monkeypatch.setattr("inpaintkit.datasets.Folder.protocols", (protocol,))
+    Image.new("L", (256, 256)).save(tmp_path / "a.png")
+    holes = every(tmp_path)["a.png"].holes.values()
+    assert all(low <= hole.mean() <= high for hole, (low, high) in zip(holes, protocol.bins, strict=True))
+    assert digest(*holes) == HOLES[name]
+
+
+def test_a_hole_depends_on_the_seed_and_the_image_alone(pictures):
+    before, few, reseeded = every(pictures), every(pictures, limit=3), every(pictures, seed=1)
+    (pictures / "0.png").unlink()
+    moved = every(pictures.rename(pictures.with_name("elsewhere")))
+    assert (len(few), len(moved)) == (3, 7)
+    assert all(picture.fingerprint == before[picture.name].fingerprint for picture in (*few.values(), *moved.values()))
+    assert len({digest(*each.holes.values()) for each in (*before.values(), *reseeded.values())}) == 16
+
+
+@given(st.integers(1, 300), st.integers(1, 300), st.integers(1, 5), st.booleans())
+def test_crops_are_rgb_and_never_overlap(height, width, channels, resize):
+    cut = crops.squares(Raster(np.zeros((height, width, channels), np.uint8)), 32, resize, None)
+    assert 0 < sum(gaps.size for _, _, gaps in cut) <= height * width
+    assert len({name for name, _, _ in cut}) == len(cut)
+    assert {pixels.shape for _, pixels, _ in cut} == {(min(height, 32), min(width, 32), 3)}
+
+
+def test_a_log_is_tiled_and_its_empty_rows_left_out(tmp_path):
+    log = np.random.default_rng(0).normal(50, 9, (256, 24))
+    log[:64], log[:, 3] = np.nan, np.nan
+    np.save(tmp_path / "well.npy", log)
+    tiles = every(tmp_path, size=64)
+    assert list(tiles) == ["well.npy@64,0", "well.npy@128,0", "well.npy@192,0"]
+    assert not any(hole[:, 3].any() for tile in tiles.values() for hole in tile.holes.values())
+    assert len(every(tmp_path, size=64, limit=2)) == 2
+
+
+def test_own_masks_are_paired_by_name_or_dealt_out(pictures, tmp_path):
+    (masks := tmp_path / "masks").mkdir()
+    hole = np.zeros((40, 48), bool)
+    hole[10:20, 4:24] = True
+    Image.fromarray(hole).resize((96, 80)).save(masks / "any.png")
+    assert all(np.array_equal(picture.holes["own"], hole) for picture in every(pictures, masks=masks).values())
+    Image.fromarray(~hole).save(masks / "3_mask.png")
+    with pytest.raises(InpaintError, match="needs one mask of its name"):
+        every(pictures, masks=masks)
+    for number in range(8):
+        Image.fromarray(hole).save(masks / f"{number}.png")
+    paired = every(pictures, masks=masks, size=16)
+    assert np.array_equal(paired["3.png"].holes["own"], ~hole)
+    assert np.array_equal(paired["4.png"].holes["own"], hole)
+
+
+def test_an_unknown_protocol_is_named():
+    with pytest.raises(InpaintError, match="Did you mean 'strokes-v1'"):
+        Suite("sample", Selection(protocol="strokes-v2"))
