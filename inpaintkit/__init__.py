@@ -15,10 +15,18 @@ if TYPE_CHECKING:
     from inpaintkit.hub import from_pretrained as from_pretrained
     from inpaintkit.hub import inpaint as inpaint
     from inpaintkit.jobs import fill_file as fill_file
+    from inpaintkit.jobs import fill_files as fill_files
     from inpaintkit.registry import hookimpl as hookimpl
 
-_HOMES = {"Model": "hub", "from_pretrained": "hub", "inpaint": "hub", "fill_file": "jobs", "hookimpl": "registry"}
-__all__ = ["InpaintError", "Model", "fill_file", "from_pretrained", "hookimpl", "inpaint"]
+_HOMES = {
+    "Model": "hub",
+    "from_pretrained": "hub",
+    "inpaint": "hub",
+    "fill_file": "jobs",
+    "fill_files": "jobs",
+    "hookimpl": "registry",
+}
+__all__ = ["InpaintError", "Model", "fill_file", "fill_files", "from_pretrained", "hookimpl", "inpaint"]
 
 
 def __getattr__(name: str) -> Any:

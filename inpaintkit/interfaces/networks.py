@@ -82,3 +82,7 @@ class Loss(nn.Module):
     def discriminator(self, pair: Pair, discriminator: Discriminator) -> Tensor | None:
         """The pair is detached from the generator here."""
         return None
+
+    def show(self, image: Tensor) -> Tensor | None:
+        """A (B, 1, H, W) map of what it compares, for figures."""
+        return None

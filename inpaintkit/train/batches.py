@@ -46,7 +46,7 @@ class Batches:
             self.ahead = {step + 1: self.reader.submit(self._read, step + 1)}
             stacks = [self._stacked(example) for example in current.result()]
         if self.stage.crop:
-            stacks = [_around_hole(stack, self.stage.crop, rng) for stack, rng in zip(stacks, rngs, strict=True)]
+            stacks = [self._cropped(stack, self.stage.crop, rng) for stack, rng in zip(stacks, rngs, strict=True)]
         planes = torch.stack(stacks).to(self.device, torch.float32)
         return Batch(planes[:, 2:5], planes[:, :1], planes[:, 1:2], planes[:, 5:] if planes.shape[1] > 5 else None)
 
@@ -65,10 +65,12 @@ class Batches:
         draft = self.generator.draft(self.stage.output, example.truth.to(self.device) * (1 - hidden), hidden)
         return torch.cat([example.hole, example.gaps, example.truth, *([] if draft is None else [draft[0].cpu()])])
 
-
-def _around_hole(stack: Tensor, side: int, rng: np.random.Generator) -> Tensor:
-    """A square that holds a random pixel of the hole."""
-    inside = stack[0].nonzero()
-    centre = inside[rng.integers(len(inside))].numpy() + rng.integers(-side // 4, side // 4 + 1, 2)
-    top, left = np.clip(centre - side // 2, 0, max(0, stack.shape[-1] - side))
-    return stack[:, top : top + side, left : left + side]
+    def _cropped(self, stack: Tensor, side: int, rng: np.random.Generator) -> Tensor:
+        """A square that holds a random pixel of the hole, flipped and turned afresh if the recipe allows."""
+        inside = np.flatnonzero(stack[0].numpy() > 0)
+        centre = np.divmod(rng.choice(inside), stack.shape[-1]) + rng.integers(-side // 4, side // 4 + 1, 2)
+        corner = np.clip(centre - side // 2, 0, max(0, stack.shape[-1] - side))
+        top, left = corner - corner % self.generator.multiple
+        stack, augment = stack[:, top : top + side, left : left + side], self.examples.recipe.augment
+        stack = stack.flip([axis for axis in (1, 2) if augment.flip and rng.random() < 0.5])
+        return stack.mT if augment.turn and rng.random() < 0.5 else stack

@@ -85,7 +85,7 @@ class Validation(Table):
 
 
 class Optimiser(Table):
-    name: Literal["adam", "adamw", "adadelta"] = "adam"
+    name: Literal["adam", "adamw", "adadelta", "muon"] = "adam"
     rate: PositiveFloat = 1e-4
     betas: tuple[Fraction, Fraction] = (0.9, 0.999)
     weight_decay: NonNegativeFloat = 0.0

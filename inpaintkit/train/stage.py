@@ -11,6 +11,7 @@ from inpaintkit import registry
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.interfaces import Discriminator, Generator, Loss, Pair
 from inpaintkit.train.batches import Batch
+from inpaintkit.train.muon import Muon
 from inpaintkit.train.recipe import Optimiser, Stage, Term
 
 Side = Literal["generator", "discriminator"]
@@ -134,5 +135,7 @@ def _trained_modules(generator: Generator, names: list[str] | None) -> list[nn.M
 def _optimiser(settings: Optimiser, weights: list[nn.Parameter]) -> torch.optim.Optimizer:
     if settings.name == "adadelta":
         return torch.optim.Adadelta(weights, settings.rate, weight_decay=settings.weight_decay)
+    if settings.name == "muon":
+        return Muon(weights, settings.rate, settings.betas, settings.weight_decay)
     kind = torch.optim.AdamW if settings.name == "adamw" else torch.optim.Adam
     return kind(weights, settings.rate, settings.betas, weight_decay=settings.weight_decay, fused=True)
