@@ -32,7 +32,7 @@ def scores_in(rows: list[Report], brief: bool) -> list[str]:
 
 
 def about(dataset: Report) -> str:
-    return f"{dataset['subset']}: {dataset['pictures']} pictures. Protocol {dataset['protocol']}."
+    return f"Subset: {dataset['subset']}. Pictures: {dataset['pictures']}. Protocol: {dataset['protocol']}."
 
 
 def training(report: Report, names: set[str]) -> list[str]:
