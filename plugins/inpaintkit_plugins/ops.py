@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -33,17 +32,6 @@ def fine_detail(image: Tensor, side: int) -> Tensor:
     return image - F.avg_pool2d(image, side, 1, side // 2, count_include_pad=False)
 
 
-def timm_model(name: str, pretrained: bool, **options: Any) -> Any:
-    """A frozen ImageNet network, whose weights come from the Hugging Face Hub."""
-    import timm
-
-    try:
-        return timm.create_model(name, pretrained, **options).eval().requires_grad_(False)
-    except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
-        cause = " ".join(str(error).split())[:200]
-        raise InpaintError(f"The timm model '{name}' did not load. Check the name and the network: {cause}") from error
-
-
 def imagenet_scaled(image: Tensor) -> Tensor:
     mean, spread = image.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
     return (image - mean) / spread
@@ -61,10 +49,10 @@ class Conv:
     def build(self, channels: int) -> list[nn.Module]:
         padding = self.dilation * ((self.kernel - 1) // 2)
         conv = nn.Conv2d(channels, self.width, self.kernel, self.stride, padding, self.dilation)
-        nn.init.kaiming_normal_(conv.weight)
+        nn.init.kaiming_normal_(conv.weight, nonlinearity="linear")
         if channels == self.width and self.stride == 1:
             # These stacks are deep and have no shortcuts. Starting near the identity lets them learn from step one.
-            conv.weight.data.mul_(0.2).add_(nn.init.dirac_(torch.empty_like(conv.weight)))
+            conv.weight.data.mul_(0.1).add_(nn.init.dirac_(torch.empty_like(conv.weight)))
         _zero_bias(conv)
         return [conv]
 

@@ -13,7 +13,7 @@ from inpaintkit.train.stage import StageTrainer
 
 SMALL = {
     "context-encoder": {"code": 16, "size": 64},
-    "hr": {"draft": "mean", "iterations": 1, "pretrained": False},
+    "hr": {"draft": "mean", "iterations": 1},
     "perceptual": {"stages": 1, "pretrained": False},
 }
 # A generator with suffixes runs a user's file, and is tested with one.
@@ -36,7 +36,7 @@ def seeded():
 
 
 @pytest.mark.parametrize("name", GENERATORS)
-def test_generator(name):
+def test_generator(name, stand_in_vgg):
     testing.check_generator(**small("generator", name))
 
 

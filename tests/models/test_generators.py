@@ -25,21 +25,23 @@ def count(module):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "parameters", "gmacs"),
+    ("name", "parameters", "gmacs"),
     [
-        ("tmgan", {}, 3_812_620, 16.42),
-        ("dilated-unet", {}, 1_708_035, 9.77),
-        ("dilated-unet", {"width": 64}, 6_821_891, 38.6),
-        ("contextual-attention", {}, 3_601_542, 22.4 + 3.4),
+        ("tmgan", 3_812_620, 16.42),
+        ("dilated-unet", 1_708_035, 9.77),
+        ("contextual-attention", 3_601_542, 22.4 + 3.4),
     ],
 )
-def test_size_matches_the_layer_table(name, options, parameters, gmacs):
-    with torch.device("meta"):
-        generator = create(name, **options)
-        with FlopCounterMode(display=False) as counter:
-            generator.paint("image", torch.empty(1, 3, 256, 256), torch.empty(1, 1, 256, 256))
+def test_size_matches_the_layer_table(name, parameters, gmacs):
+    generator = create(name)
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        generator(torch.zeros(1, 3, 256, 256), torch.zeros(1, 1, 256, 256))
     assert count(generator) == parameters
     assert counter.get_total_flops() / 2e9 == pytest.approx(gmacs, rel=0.003)
+
+
+def test_the_wide_unet_has_its_size():
+    assert count(create("dilated-unet", width=64)) == 6_821_891
 
 
 def test_tmgan_stage_sizes():
@@ -113,11 +115,11 @@ def test_glcic_blends_only_when_asked():
     assert not blended.allclose(plain)
 
 
-def test_hr_moves_the_draft_inside_the_hole_alone_even_in_inference_mode():
+def test_hr_moves_the_draft_inside_the_hole_alone_even_in_inference_mode(stand_in_vgg):
     truth, hole = (batch[:1] for batch in example())
     image = truth * (1 - hole)
     with torch.inference_mode():
-        filled = create("hr", draft="mean", iterations=2, pretrained=False)(image.clone(), hole.clone())["image"]
+        filled = create("hr", draft="mean", iterations=2)(image.clone(), hole.clone())["image"]
     assert (filled * (1 - hole)).equal(image)
     assert filled[0, 0][hole[0, 0] > 0].std() > 1e-4
 

@@ -96,6 +96,11 @@ def test_lbp_kernels():
     assert kernels[1, :2, 5:].flatten().tolist() == pytest.approx([0.1066, 0.0147, 0.7721, 0.1066], abs=5e-5)
 
 
+def test_lbp_shows_the_bits_of_the_brighter_neighbours():
+    ramp = torch.linspace(0, 1, 16).expand(1, 3, 16, 16)  # brighter to the right: neighbours 0, 1 and 7
+    assert 255 * create("loss", "lbp").show(ramp)[0, 0, 8, 8].item() == pytest.approx(1 + 2 + 128)
+
+
 def test_lbp_sees_texture_and_not_brightness():
     lbp, (truth, hole) = create("loss", "lbp"), example()
     assert lbp.generator(pair(truth + 0.1, truth, hole), None) < 1e-6

@@ -15,7 +15,6 @@ WEIGHTLESS = {
     "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
     "biharmonic": ("classical:Biharmonic", "Smooth interpolation (Damelin and Hoang 2018), by scikit-image"),
     "patchmatch": ("classical:PatchMatch", "Copies patches (Barnes et al. 2009); needs the patchmatch extra"),
-    "hr": ("neural_patches:NeuralPatches", "Optimises each fill on VGG patches (HR); slow, and flattered by LPIPS"),
 }
 
 
@@ -25,5 +24,8 @@ def inpaintkit_register(register: Register) -> None:
         register("generator", name, summary, f"{__name__}.{target}")
     for name, (target, summary) in WEIGHTLESS.items():
         register("generator", name, summary, f"{__name__}.{target}", weightless=True)
+    summary = "Optimises each fill on VGG patches (HR); slow"
+    note = "It optimises with the VGG that LPIPS uses, so LPIPS flatters it."
+    register("generator", "hr", summary, f"{__name__}.neural_patches:NeuralPatches", weightless=True, note=note)
     summary = "Runs your own ONNX inpainting graph: --model FILE.onnx"
     register("generator", "onnx", summary, f"{__name__}.onnx:Onnx", suffixes=(".onnx",))

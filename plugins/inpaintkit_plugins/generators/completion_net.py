@@ -7,7 +7,7 @@ mid-grey, not the dataset's mean colour; and Poisson blending is off unless `poi
 
 from torch import Tensor, nn
 
-from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
 from inpaintkit_plugins.ops import Conv, dilated, doubling, relu, stack
 
 
@@ -28,7 +28,7 @@ class CompletionNet(Network):
         down = [Conv(full, kernel=5), Conv(half, stride=2), Conv(half), Conv(quarter, stride=2)]
         middle = [Conv(quarter), Conv(quarter), *dilated(quarter), Conv(quarter), Conv(quarter)]
         up = [doubling(upsample, half), Conv(half), doubling(upsample, full), Conv(full // 2)]
-        self.body = stack(self.planes, *down, *middle, *up, activation=relu, batch_norm=True)
+        self.body = seeking_edges(stack(self.planes, *down, *middle, *up, activation=relu, batch_norm=True))
         self.head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:

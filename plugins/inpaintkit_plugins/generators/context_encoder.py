@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from inpaintkit.errors import InpaintError
-from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
 from inpaintkit_plugins.ops import Conv, Transposed, leaky_relu, relu, stack
 
 SIZES = (64, 128, 256, 512)
@@ -24,7 +24,7 @@ class ContextEncoder(Network):
         # After the first layer, these take the picture down to 4x4.
         widths = [width] * SIZES.index(size) + [2 * width, 4 * width, 8 * width]
         self.encoder = nn.Sequential(
-            stack(self.planes, Conv(width, 4, 2), activation=leaky_relu),
+            seeking_edges(stack(self.planes, Conv(width, 4, 2), activation=leaky_relu)),
             stack(width, *(Conv(each, 4, 2) for each in widths), activation=leaky_relu, batch_norm=True),
         )
         # The 4x4 convolutions to and from the 1x1 code, as the matrix products that they are.

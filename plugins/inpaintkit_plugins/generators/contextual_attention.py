@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
 from inpaintkit_plugins.ops import Conv, Resized, dilated, elu, relu, stack
 
 SHARPNESS = 10
@@ -47,7 +47,7 @@ class ContextualAttention(Network):
 
         def encoder(first: int, second: int, *rest: Conv) -> nn.Sequential:
             down = [Conv(full, kernel=5), Conv(first, stride=2), Conv(half), Conv(second, stride=2), Conv(quarter)]
-            return stack(self.planes + 1, *down, *rest, activation=elu)
+            return seeking_edges(stack(self.planes + 1, *down, *rest, activation=elu))
 
         def tail(channels: int) -> nn.Sequential:
             up = [Conv(quarter), Conv(quarter), Resized(half), Conv(half), Resized(full), Conv(full // 2)]

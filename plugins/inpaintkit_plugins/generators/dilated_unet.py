@@ -9,7 +9,7 @@ Our departure: the hole is a fourth input channel, where the paper's formula has
 import torch
 from torch import Tensor, nn
 
-from inpaintkit_plugins.generators.network import Head, Network
+from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
 from inpaintkit_plugins.ops import Conv, dilated, doubling, elu, stack
 
 
@@ -22,7 +22,7 @@ class DilatedUNet(Network):
         super().__init__(start, noise)
         full, half, quarter = width, 2 * width, 4 * width
         to_half, to_full = doubling(upsample, half), doubling(upsample, full)
-        self.encode_full = stack(self.planes, Conv(full, kernel=5), activation=elu)
+        self.encode_full = seeking_edges(stack(self.planes, Conv(full, kernel=5), activation=elu))
         self.encode_half = stack(full, Conv(half, stride=2), Conv(half), activation=elu)
         self.encode_quarter = stack(half, Conv(quarter, stride=2), Conv(quarter), Conv(quarter), activation=elu)
         self.middle = stack(quarter, *dilated(quarter), activation=elu)

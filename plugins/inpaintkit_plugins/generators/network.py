@@ -46,6 +46,15 @@ class Head(nn.Module):
         return canvas + hole * paint if self.residual else self.squash(paint)
 
 
+def seeking_edges(layers: nn.Sequential) -> nn.Sequential:
+    """Start the first layer's filters on edges in brightness. Random ones see mostly colour, and learn slowly."""
+    weight = layers.get_parameter("0.weight").data
+    filters = 1.6 * weight[:, :1] + 0.6 * weight[:, :3]
+    weight[:, :3] = filters - filters.mean((2, 3), keepdim=True)
+    weight[:, 3:] *= 0.3
+    return layers
+
+
 class Network(Generator):
     context = 128
 

@@ -16,17 +16,18 @@ from torch import Tensor, nn
 
 from inpaintkit import from_pretrained
 from inpaintkit.interfaces import Generator
-from inpaintkit_plugins.ops import imagenet_scaled, timm_model
+from inpaintkit.metrics import Lpips
+from inpaintkit_plugins.ops import imagenet_scaled
 
 RELU4_1, RELU4_2 = 19, 21  # how many of VGG-16's layers lead up to each
 SMALLEST = 48  # below this a scale has too few feature patches to match
 
 
 @cache
-def _vgg(pretrained: bool, device: torch.device) -> nn.Sequential:
+def _vgg(device: torch.device) -> nn.Sequential:
     """Cached outside the generator, which has no weights of its own to save or train."""
-    layers = timm_model("vgg16.tv_in1k", pretrained).features[:RELU4_2]
-    return layers.to(device, memory_format=torch.channels_last)
+    layers = [layer for block in Lpips(device).net.children() for layer in block.children()]
+    return nn.Sequential(*layers[:RELU4_2]).requires_grad_(False)
 
 
 def _patches(features: Tensor) -> Tensor:
@@ -39,16 +40,9 @@ class NeuralPatches(Generator):
     multiple = 8
     context = 128
 
-    def __init__(
-        self,
-        draft: str = "ce",
-        iterations: int = 20,
-        texture: float = 4.0,
-        smoothness: float = 10.0,
-        pretrained: bool = True,
-    ) -> None:
+    def __init__(self, draft: str = "ce", iterations: int = 20, texture: float = 4.0, smoothness: float = 10.0) -> None:
         super().__init__()
-        self.drafter, self.iterations, self.pretrained = from_pretrained(draft), iterations, pretrained
+        self.drafter, self.iterations = from_pretrained(draft), iterations
         self.texture, self.smoothness = texture, smoothness
 
     def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
@@ -69,7 +63,7 @@ class NeuralPatches(Generator):
         return picture
 
     def _optimised(self, picture: Tensor, hole: Tensor) -> Tensor:
-        vgg = _vgg(self.pretrained, picture.device)
+        vgg = _vgg(picture.device)
 
         def features(pixels: Tensor) -> tuple[Tensor, Tensor]:
             texture = vgg[:RELU4_1](imagenet_scaled(pixels).contiguous(memory_format=torch.channels_last))

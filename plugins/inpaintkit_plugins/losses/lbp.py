@@ -5,6 +5,7 @@ Our guesses: 8 neighbours, and how the comparison is softened, since a true thre
 """
 
 import math
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
@@ -14,7 +15,10 @@ from inpaintkit.interfaces import Discriminator, Loss, Pair
 from inpaintkit_plugins.ops import one_of
 
 GREY = (0.299, 0.587, 0.114)
-COMPARISONS = {"relu": torch.relu, "sigmoid": lambda difference: torch.sigmoid(difference / 0.1)}
+COMPARISONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu,
+    "sigmoid": lambda difference: torch.sigmoid(difference / 0.1),
+}
 
 
 def neighbour_kernels(radius: int, neighbours: int) -> Tensor:
@@ -39,15 +43,19 @@ class LBP(Loss):
 
     def __init__(self, radius: int = 3, neighbours: int = 8, compare: str = "relu", equal: bool = False) -> None:
         super().__init__()
-        self.radius, self.compare = radius, one_of("comparison", compare, COMPARISONS)
+        self.radius, self.compare = radius, COMPARISONS[one_of("comparison", compare, COMPARISONS)]
         bits = torch.ones(neighbours) if equal else 2.0 ** torch.arange(neighbours)
         self.register_buffer("kernels", neighbour_kernels(radius, neighbours), persistent=False)
         self.register_buffer("bits", (bits / bits.sum()).view(-1, 1, 1), persistent=False)
 
-    def pattern(self, image: Tensor) -> Tensor:
+    def _pattern(self, image: Tensor, compare: Callable[[Tensor], Tensor]) -> Tensor:
         grey = (image * image.new_tensor(GREY).view(3, 1, 1)).sum(1, keepdim=True)
         differences = F.conv2d(F.pad(grey, [self.radius] * 4, mode="reflect"), self.kernels)  # (B, P, H, W)
-        return (COMPARISONS[self.compare](differences) * self.bits).sum(1, keepdim=True)
+        return (compare(differences) * self.bits).sum(1, keepdim=True)
+
+    def show(self, image: Tensor) -> Tensor:
+        """The true pattern, with its hard threshold, in [0, 1]."""
+        return self._pattern(image, lambda difference: difference > 1e-6)  # above the convolution's rounding
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
-        return pair.mean((self.pattern(pair.fake) - self.pattern(pair.truth)).abs())
+        return pair.mean((self._pattern(pair.fake, self.compare) - self._pattern(pair.truth, self.compare)).abs())

@@ -6,12 +6,14 @@ Our departures: L1 distances, and ResNet-18 in place of VGG, which is the benchm
 
 from dataclasses import replace
 
+import timm
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import imagenet_scaled, timm_model
+from inpaintkit_plugins.ops import imagenet_scaled
 
 
 class Perceptual(Loss):
@@ -19,7 +21,14 @@ class Perceptual(Loss):
 
     def __init__(self, backbone: str = "resnet18.a1_in1k", stages: int = 3, pretrained: bool = True) -> None:
         super().__init__()
-        self.features = timm_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
+        try:
+            features = timm.create_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
+        except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
+            cause = " ".join(str(error).split())[:200]
+            raise InpaintError(
+                f"The timm model '{backbone}' did not load. Check its name and the network: {cause}"
+            ) from error
+        self.features = features.eval().requires_grad_(False)
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
         fakes, reals = (self.features(imagenet_scaled(image)) for image in (pair.fake, pair.truth))
