@@ -9,7 +9,7 @@ import numpy as np
 from inpaintkit import registry
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.files.reading import naming
-from inpaintkit.interfaces.labels import Labels, Region
+from inpaintkit.interfaces import Labels, Region
 
 
 class LabelReader:

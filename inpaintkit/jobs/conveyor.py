@@ -28,12 +28,15 @@ AGREEING = 0.7
 @dataclass(frozen=True)
 class BoardPlan(Plan):
     conveyor: np.ndarray = field(kw_only=True)
+    bright: np.ndarray = field(kw_only=True)
+    """No source for the conveyor, even where splinters and dust lie on its side of the edge."""
 
     def fill(
         self, model: Model, values: np.ndarray, wrap: Wrap, **options: Any
     ) -> tuple[np.ndarray, np.ndarray | None]:
         doubts = []
-        for hole, ignore in (self.hole & ~self.conveyor, self.ignore), (self.hole & self.conveyor, ~self.conveyor):
+        board = ~self.conveyor
+        for hole, ignore in (self.hole & board, self.ignore), (self.hole & self.conveyor, board | self.bright):
             if hole.any():
                 values, doubt = Plan(hole, ignore).fill(model, values, wrap, **options)
                 doubts += [] if doubt is None else [doubt]
@@ -62,7 +65,7 @@ def plan(values: np.ndarray, hole: np.ndarray) -> Plan:
                 side[:, : widths.max()] |= np.arange(widths.max()) < widths[:, None]
     if not conveyor.any() or (ignore | hole).all():
         return Plan(hole)
-    return BoardPlan(hole, ignore, conveyor=conveyor)
+    return BoardPlan(hole, ignore, conveyor=conveyor, bright=bright)
 
 
 def _brightness(values: np.ndarray) -> np.ndarray:

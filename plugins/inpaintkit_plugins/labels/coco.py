@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Labels, Region
+from inpaintkit.interfaces import Labels, Region
 from inpaintkit_plugins.labels import shapes
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Labels
+from inpaintkit.interfaces import Labels
 
 LEVELS_UP = 3
 """As from dataset/val/labels to the folder that holds dataset/."""

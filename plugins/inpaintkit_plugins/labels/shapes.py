@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Region
+from inpaintkit.interfaces import Region
 
 Shape = tuple[int, int]
 _FRACTION_BITS = 4

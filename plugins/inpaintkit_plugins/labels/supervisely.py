@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Region
+from inpaintkit.interfaces import Region
 from inpaintkit_plugins.labels import shapes
 from inpaintkit_plugins.labels.names import NamedNearby, nearby
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces.labels import Region
+from inpaintkit.interfaces import Region
 from inpaintkit_plugins.labels import shapes
 from inpaintkit_plugins.labels.names import NamedNearby, read_text
 
