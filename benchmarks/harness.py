@@ -69,7 +69,7 @@ def overhead(models: str, pictures: int, lpips: bool, report: bool, cpu_time: bo
 @click.option("--pictures", multiple=True, default=(100, 1000), show_default=True)
 def memory(pictures: tuple[int, ...]) -> None:
     """The process's peak after each run, on Linux. LPIPS is left out, as its larger peak would hide any growth."""
-    for count in sorted(pictures):
+    for count in (min(pictures), *sorted(pictures)):  # the first run also pays for the imports
         with TemporaryDirectory() as scratch:
             bench("mean", folder_of(count, Path(scratch, "data")), lpips=False, out=Path(scratch, "out"))
         click.echo(f"{count} pictures: peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")

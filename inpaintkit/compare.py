@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +53,7 @@ def compare(
     others = [from_pretrained(model, device=device) for model in models]
     with cluster.main_process_first():
         data = _with_test_split(data, chosen.data_root, folder / "data")
-        find_suites(datasets or [data], chosen)  # a mistake here should not wait for the training to end
+        find_suites(datasets or [data], chosen, folder)  # a mistake here should not wait for the training to end
         planned = {name: each.changed(overrides, data, steps) for name, each in _named(recipes).items()}
         if both := planned.keys() & {model.name for model in others}:
             raise InpaintError(f"'{min(both)}' is both a recipe and one of --models. Copy the recipe to another name.")
@@ -67,6 +68,9 @@ def compare(
             logger.info("Training %s", label)
             try:
                 resume = (run / state.FILE).is_file()
+                if not resume and run.is_dir() and cluster.is_main_process:
+                    shutil.rmtree(run)  # it was killed during its first save
+                cluster.wait_for_everyone()
                 train(seeded, run, data_root=chosen.data_root, init=init, resume=resume, device=device)
             except Exception as error:  # one recipe that diverges should not cost the others their night
                 failures.append(failure(error, model=label))
@@ -76,7 +80,7 @@ def compare(
             groups[label] = name
     if not trained:
         raise InpaintError("No recipe could be trained, for the reasons above.")
-    options = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
+    options: dict[str, Any] = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
     if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
         return None
     report = over_seeds(scored, groups, failures)
@@ -100,12 +104,11 @@ def _with_test_split(data: str | Path, data_root: str | Path | None, links: Path
     dataset, names = find(data, data_root), [item.name for item in items(data, "train", data_root)]
     if not isinstance(dataset, Folder):
         return data
+    dataset.keep_out(links.parent)
     if dataset.is_split:
         return dataset.root.resolve()
     if len(names) < 2:
         raise InpaintError(f"{data} needs at least two files: one to train on and one to test on.")
-    if links.resolve().is_relative_to(dataset.root.resolve()):
-        raise InpaintError(f"--out lies inside {data}, where its pictures would be taken for data. Choose another.")
     tested = set(sorted(names, key=digest)[: max(1, round(TEST_SHARE * len(names)))])
     wanted = {links / ("test" if name in tested else "train") / name: dataset.root.resolve() / name for name in names}
     if any(wanted.get(link) != link.readlink() for link in links.rglob("*") if link.is_symlink()):
@@ -121,7 +124,7 @@ def _with_test_split(data: str | Path, data_root: str | Path | None, links: Path
 def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | None) -> None:
     """Runs that were trained under other terms must not end up in one table."""
     start = init and checkpoint.checksum(from_pretrained(init, device="cpu").generator.state_dict())
-    earlier = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
+    earlier: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
     checkpoint.check_format(earlier.get("format"), FORMAT, path)
     for name, recipe in planned.items():
         plan = {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}

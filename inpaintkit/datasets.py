@@ -38,9 +38,8 @@ class Folder(Dataset):
 
     root: Path
 
-    def __init__(self, root: Path, options: ReadOptions = AS_STORED) -> None:
+    def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.options = options
         self.is_split = (root / "train").is_dir() and (root / "test").is_dir()
         self.where = f"inpaintkit reads {', '.join(sorted(files.suffixes()))}."
 
@@ -53,15 +52,21 @@ class Folder(Dataset):
     def subset(self, split: Split) -> str:
         return f"the folder's {split}/" if self.is_split else "the whole folder"
 
+    def keep_out(self, output: Path) -> None:
+        if not self.is_split and output.resolve().is_relative_to(self.root.resolve()):
+            raise InpaintError(
+                f"{output} lies inside {self.root}, where its files would be taken for data. Move it out."
+            )
 
-def find(name: str | Path, data_root: str | Path | None = None, options: ReadOptions = AS_STORED) -> Dataset:
-    """A registered dataset, else a folder as given or under `data_root`. `options` say how to read a folder's files."""
+
+def find(name: str | Path, data_root: str | Path | None = None) -> Dataset:
+    """A registered dataset, else a folder as given or under `data_root`."""
     under_root = None if data_root is None else Path(data_root) / name
     if isinstance(name, str) and name in registry.names("dataset"):
         return registry.find("dataset", name).create(under_root)
     for folder in (Path(name), under_root):
         if folder is not None and folder.is_dir():
-            return Folder(folder, options)
+            return Folder(folder)
     raise InpaintError(
         f"'{name}' is neither a dataset nor a folder. {suggestion(str(name), registry.names('dataset'))}"
     )
@@ -71,7 +76,8 @@ def items(
     name: str | Path, split: Split, data_root: str | Path | None = None, options: ReadOptions = AS_STORED
 ) -> list[Item]:
     """The images of one split. Having none is an error that says where to get them."""
-    dataset = find(name, data_root, options)
+    dataset = find(name, data_root)
+    dataset.options = options
     if found := dataset.items(split):
         return found
     if dataset.root is None:

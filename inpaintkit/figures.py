@@ -51,7 +51,7 @@ def draw(
     with torch.no_grad():
         rows = [dict(_panels(runner, picture, shown, discriminator)) for picture in pictures]
 
-    titles = list(max(rows, key=len))
+    titles = max((list(row) for row in rows), key=len)
     figure = Figure(figsize=(INCHES * len(titles), INCHES * len(rows) + 0.3), dpi=128, layout="constrained")
     for line, row in zip(figure.subplots(len(rows), len(titles), squeeze=False), rows, strict=True):
         for axes, title in zip(line, titles, strict=True):

@@ -116,7 +116,7 @@ class Lpips:
                 for name, layer in block.named_children():
                     if isinstance(layer, nn.Conv2d):
                         setattr(block, name, _WinogradConv(layer))
-        self.net.to(device, memory_format=self.layout)
+        self.net.to(device).to(memory_format=self.layout)
         self.scaling = ScalingLayer().to(device)
         linear = torch.load(str(files("torchmetrics") / "functional/image/lpips_models/vgg.pth"), map_location=device)
         self.linear = [linear[f"lin{layer}.model.1.weight"] for layer in range(5)]
@@ -145,7 +145,9 @@ class Lpips:
         total = fill.new_zeros(len(fill))
         for ours, theirs, weight in zip(self.features(fill), truth, self.linear, strict=True):
             apart = ours.sub_(theirs).square_().mul_(weight).sum(1, keepdim=True)
-            total += _mean(apart, None if region is None else F.adaptive_avg_pool2d(region, apart.shape[-2:]))
+            total += _mean(
+                apart, None if region is None else F.adaptive_avg_pool2d(region, (apart.size(2), apart.size(3)))
+            )
         return total
 
     def __call__(self, fill: Tensor, truth: Tensor) -> Tensor:

@@ -41,6 +41,7 @@ class Runner:
             "weights": weights,
             "training": training,
             "trained_on": (trained_on(training) if training else untrained) + uses,
+            "note": details.get("note"),
         }
         self.stamp: str = digest(str(spec), weights, *(each.stamp for each in helpers))
 

@@ -8,6 +8,7 @@ import numpy as np
 from inpaintkit import files
 from inpaintkit.datasets import file_names
 from inpaintkit.errors import InpaintError
+from inpaintkit.interfaces import Item
 
 
 def _stem(name: str) -> str:
@@ -15,14 +16,16 @@ def _stem(name: str) -> str:
 
 
 class Masks:
-    def __init__(self, path: Path, images: list[str]) -> None:
+    def __init__(self, path: Path, images: list[Item], their_folder: Path | None) -> None:
         self.folder, self.names = (path.parent, [path.name]) if path.is_file() else (path, file_names(path))
+        if their_folder and path.resolve() == their_folder.resolve():  # an image is not its own mask
+            self.names = sorted(set(self.names) - {image.name for image in images})
         if not self.names:
             raise InpaintError(f"Found no masks in {path}.")
         self.by_stem: dict[str, list[str]] = {}
         for name in self.names:
             self.by_stem.setdefault(_stem(name), []).append(name)
-        self.paired = any(map(self._named_after, images))
+        self.paired = any(self._named_after(image.name) for image in images)
 
     def _named_after(self, image: str) -> list[str]:
         stems = _stem(image), PurePosixPath(_stem(image)).name

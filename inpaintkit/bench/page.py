@@ -17,7 +17,7 @@ from inpaintkit.bench.statistics import HIGHER_IS_BETTER
 from inpaintkit.bench.summary import Report
 from inpaintkit.bench.tables import tables
 
-HOLE_COLOUR, THUMBNAIL = (255, 0, 200), (512, 512)
+HOLE_COLOUR, THUMBNAIL = np.array([255, 0, 200], np.uint8), (512, 512)
 
 
 def _address(kind: str, content: bytes) -> str:
@@ -44,7 +44,7 @@ def _extremes(run: Measured, entrant: Entrant, score: str) -> Iterator[Report]:
         except Exception as error:  # the scores stand without this picture
             failure(error, model=entrant.name, image=record.name, step="drawing the gallery")
             continue
-        marked = np.where(picture.holes[bin][..., None], np.uint8(HOLE_COLOUR), picture.truth)
+        marked = np.where(picture.holes[bin][..., None], HOLE_COLOUR, picture.truth)
         yield {
             "caption": f"{verdict}: {record.name}, hole {bin}, {score.upper()} {values[row, column]:.3f}",
             "images": {"Input": _png(marked), "Fill": _png(fill), "Truth": _png(picture.truth)},

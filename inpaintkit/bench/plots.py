@@ -1,6 +1,7 @@
 """The report's plots, as SVG."""
 
 from io import BytesIO
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -12,7 +13,7 @@ from inpaintkit.bench.scorer import COLUMNS
 from inpaintkit.bench.summary import Report
 
 LABELS = {"psnr": "PSNR in dB (higher is better)", "lpips": "LPIPS (lower is better)"}
-STYLE = {"text.parse_math": False, "svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
+STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
 MARKERS = "osD^vP*X"
 GROUPS = 3
 

@@ -50,7 +50,7 @@ def bench(
     does. `fid` may be a network from 8-bit (B, 3, H, W) images to features, to use in place of Inception.
     """
     chosen, folder = Selection(**selection), None if out is None else Path(out)
-    suites, place = find_suites(datasets, chosen), pick_device(device)
+    suites, place = find_suites(datasets, chosen, folder), pick_device(device)
     cluster = PartialState(cpu=place.type == "cpu")
     place = cluster.device if cluster.num_processes > 1 else place
     entrants, failures = _entrants(_each(models), _each(fills), place)
@@ -84,7 +84,7 @@ def bench(
 def export(folder: str | Path, datasets: Names = (), *, overwrite: bool = False, **selection: Any) -> Report:
     """Write the benchmark's inputs for a method that runs elsewhere: images/, masks/ and manifest.json."""
     folder, chosen = Path(folder), Selection(**selection)
-    runs = [Measured(suite) for suite in find_suites(datasets, chosen)]
+    runs = [Measured(suite) for suite in find_suites(datasets, chosen, folder)]
     if not overwrite and any((folder / name).exists() for name in ("images", "masks", "manifest.json")):
         raise InpaintError(f"{folder} already holds images/, masks/ or a manifest. Choose another or add --overwrite.")
     cases = []
@@ -111,8 +111,8 @@ def _each(given: Any) -> list[Any]:
     return list(dict.fromkeys([given] if isinstance(given, str | Path | Model) else given))
 
 
-def find_suites(datasets: Names, selection: Selection) -> list[Suite]:
-    return [Suite(name, selection) for name in _each(datasets) or [registry.default("dataset").name]]
+def find_suites(datasets: Names, selection: Selection, output: Path | None = None) -> list[Suite]:
+    return [Suite(name, selection, output) for name in _each(datasets) or [registry.default("dataset").name]]
 
 
 def _entrants(models: list[Any], fills: list[Any], device: torch.device) -> tuple[list[Entrant], list[Report]]:

@@ -32,7 +32,7 @@ class Scorer:
             fill, hole = self._images(picture, list(pixels)), self._masks([picture.holes[bin] for bin in bins])
             distance = lpips.distance(fill, features, region) if lpips else fill.new_full((len(fill),), torch.nan)
             columns = {
-                "hole": hole.sum((1, 2, 3)) / np.count_nonzero(~picture.gaps),
+                "hole": hole.sum((1, 2, 3)) / int(np.count_nonzero(~picture.gaps)),
                 "psnr": metrics.psnr(fill, truth, region),
                 "psnr_hole": metrics.psnr(fill, truth, hole),
                 "ssim": metrics.ssim(fill, truth, region),

@@ -41,6 +41,7 @@ def tables(report: Report, *, brief: bool = False) -> list[Table]:
                 [r["bin"], r["model"], str(len(r["runs"])), *(shown(r, score) for score in scores)] for r in results
             ]
             notes = [single.about(dataset), "Mean ± standard deviation over training seeds, all on the same holes."]
+            notes += single.cautions(report)
             notes += [] if brief else single.training(report, {run for row in results for run in row["runs"]})
             found.append(Table(dataset["name"], header, rows, notes, range(2, len(header))))
     return [*found, single.costs(report), *single.failures(report)]

@@ -79,14 +79,19 @@ class Selection:
 
 
 class Suite:
-    def __init__(self, name: str | Path, selection: Selection) -> None:
+    def __init__(self, name: str | Path, selection: Selection, output: Path | None = None) -> None:
         options = Options(channel=selection.channel, nodata=selection.nodata).reading
-        dataset = datasets.find(name, selection.data_root, options)
+        dataset = datasets.find(name, selection.data_root)
         found = datasets.items(name, "test", selection.data_root, options)
+        if isinstance(dataset, datasets.Folder):
+            if output:
+                dataset.keep_out(output)
+            if selection.masks and (masks := Path(selection.masks).resolve()) != dataset.root.resolve():
+                found = [item for item in found if not (dataset.root.resolve() / item.name).is_relative_to(masks)]
         self.name, self.selection = str(name), selection
         self.protocol = _protocol(selection.protocol, (*dataset.protocols, *GENERAL), self.name)
         self.protocol = replace(self.protocol, size=selection.size or self.protocol.size)
-        self.masks = Masks(Path(selection.masks), [item.name for item in found]) if selection.masks else None
+        self.masks = Masks(Path(selection.masks), found, dataset.root) if selection.masks else None
         shares = {f"{100 * low:g}-{100 * high:g}%": (low, high) for low, high in self.protocol.bins}
         self.bins: dict[str, Any] = {OWN: None} if self.masks else shares
         # A fixed shuffle: a limit then samples all classes, and a larger limit keeps the smaller one's images.

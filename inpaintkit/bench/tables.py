@@ -41,6 +41,11 @@ def training(report: Report, names: set[str]) -> list[str]:
     ]
 
 
+def cautions(report: Report) -> list[str]:
+    """What a model's plugin wants every reader of its scores to know."""
+    return [f"{model['name']}: {model['note']}" for model in report["models"] if model.get("note")]
+
+
 def _leads(report: Report, row: Report, score: str) -> bool:
     """Whether it has the best mean, or the paired test cannot tell it from the model that has."""
     place = row["dataset"], row["bin"]
@@ -76,7 +81,7 @@ def _scores(report: Report, dataset: Report, brief: bool) -> Table:
         dataset["name"],
         ["Hole", "Model", *(HEADINGS[score][0] for score in scores)],
         [[row["bin"], row["model"], *(shown(row, score) for score in scores)] for row in results],
-        notes + ([] if brief else training(report, {row["model"] for row in results})),
+        notes + cautions(report) + ([] if brief else training(report, {row["model"] for row in results})),
         range(2, 2 + len(scores)),
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from inpaintkit.errors import InpaintError
-from inpaintkit.interfaces.formats import Raster
+from inpaintkit.interfaces.formats import Raster, ReadOptions
 
 Split = Literal["train", "test"]
 
@@ -41,6 +41,8 @@ class Dataset(ABC):
     """Its own protocols, the default first. With none, the benchmark cuts rectangles."""
     where: str = ""
     """Where to get it and on what terms, for the error when it is missing."""
+    options: ReadOptions = ReadOptions()
+    """How to read its files. The core sets it from `--channel` and `--nodata`."""
 
     def __init__(self, root: Path | None = None) -> None:
         """`root` is this dataset's own folder, or None when no data root was given."""

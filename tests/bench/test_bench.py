@@ -90,8 +90,9 @@ def test_gaps_are_not_scored(tmp_path):
 
 
 def test_a_narrow_log_gets_the_scores_that_fit_it(tmp_path, lpips):
-    np.save(tmp_path / "well.npy", np.random.default_rng(0).normal(50, 9, (100, 8)))
-    (row,) = bench("mean", tmp_path, out=tmp_path / ".out")["results"]
+    (logs := tmp_path / "logs").mkdir()
+    np.save(logs / "well.npy", np.random.default_rng(0).normal(50, 9, (100, 8)))
+    (row,) = bench("mean", logs, out=tmp_path / "out")["results"]
     assert (row["ssim"], row["lpips"]) == (None, None)
     assert row["psnr"] > 10
 
@@ -164,6 +165,8 @@ def test_fills_made_elsewhere_score_like_the_model_itself(pictures, tmp_path, cl
     assert "--export" in bench("mean", pictures, fills=fills, lpips=False, seed=1)["failures"][0]["error"]
     with pytest.raises(InpaintError, match="--overwrite"):
         export(inputs, pictures)
+    with pytest.raises(InpaintError, match="taken for data"):
+        export(pictures / "inputs", pictures)
 
 
 def test_fid_and_kid_with_a_stand_in_for_inception(pictures, tmp_path):

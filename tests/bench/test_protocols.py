@@ -87,6 +87,24 @@ def test_own_masks_are_paired_by_name_or_dealt_out(pictures, tmp_path):
     assert np.array_equal(paired["4.png"].holes["own"], hole)
 
 
+@pytest.mark.parametrize(("folder", "name"), [("masks", "masks/0.png"), (".", "0_mask.png")])
+def test_masks_among_the_images_are_not_taken_for_images(pictures, folder, name):
+    (pictures / folder).mkdir(exist_ok=True)
+    Image.fromarray(np.eye(40, 48, dtype=bool)).save(pictures / name)
+    suite = Suite(pictures, Selection(masks=pictures / folder))
+    names = [item.name for item in suite.items]
+    assert len(names) == 8
+    assert next(suite.pictures(names.index("0.png"))).holes["own"].sum() == 40
+    with pytest.raises(InpaintError, match="needs one mask"):
+        next(suite.pictures(names.index("1.png")))
+
+
+def test_nodata_reaches_a_named_dataset(tmp_path):
+    (tmp_path / "borehole" / "test").mkdir(parents=True)
+    np.save(tmp_path / "borehole" / "test" / "well.npy", np.tile(np.arange(32.0), (32, 1)))
+    assert every("borehole", data_root=tmp_path, nodata=5)["well.npy"].gaps.sum() == 32
+
+
 def test_an_unknown_protocol_is_named():
     with pytest.raises(InpaintError, match="Did you mean 'strokes-v1'"):
         Suite("sample", Selection(protocol="strokes-v2"))

@@ -21,7 +21,7 @@ class Borehole(Dataset):
     def items(self, split: Split) -> list[Item]:
         if self.root is None:
             return []
-        return [file_item(self.root / split, name) for name in file_names(self.root / split)]
+        return [file_item(self.root / split, name, options=self.options) for name in file_names(self.root / split)]
 
     def subset(self, split: Split) -> str:
         return f"the logs in {split}/"

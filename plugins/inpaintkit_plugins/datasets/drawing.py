@@ -33,10 +33,10 @@ def _lattice(rng: Generator) -> tuple[np.ndarray, np.ndarray, float]:
     return u / period + rng.random(), v / period + rng.random(), period
 
 
-def _palette(rng: Generator, count: int) -> np.ndarray:
+def _palette(rng: Generator, count: int | np.integer) -> np.ndarray:
     """Colours from dark to light, often muted."""
-    greys = np.sort((np.arange(count) + rng.random(count)) / count)[:, None]
-    colours = greys + rng.uniform(0.02, 0.25) * (rng.normal(size=3) + rng.normal(size=(count, 3)))
+    greys = np.sort((np.arange(count) + rng.random(int(count))) / count)[:, None]
+    colours = greys + rng.uniform(0.02, 0.25) * (rng.normal(size=3) + rng.normal(size=(int(count), 3)))
     return colours.clip(0.02, 0.98).astype(np.float32)
 
 

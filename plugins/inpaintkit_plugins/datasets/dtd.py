@@ -28,7 +28,7 @@ class Dtd(Dataset):
         if not (folder := self._folder()):
             return []
         lists = [(folder / "labels" / f"{name}.txt").read_text(encoding="utf-8-sig") for name in LISTS[split]]
-        return [file_item(folder / "images", name) for name in sorted(" ".join(lists).split())]
+        return [file_item(folder / "images", name, options=self.options) for name in sorted(" ".join(lists).split())]
 
     def subset(self, split: Split) -> str:
         names, lists = [item.name for item in self.items(split)], " and ".join(LISTS[split])

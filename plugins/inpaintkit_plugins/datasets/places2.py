@@ -29,7 +29,7 @@ class Places2(Dataset):
         if not (self.root and (name := self._folder(split))):
             return []
         folder = self.root / name
-        return [file_item(folder, name) for name in file_names(folder)]
+        return [file_item(folder, name, options=self.options) for name in file_names(folder)]
 
     def subset(self, split: Split) -> str:
         name = self._folder(split)

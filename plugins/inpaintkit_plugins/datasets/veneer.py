@@ -28,7 +28,9 @@ class Veneer(Dataset):
             return []
         folder = self._official(split) or self.root / split
         # Crops of one frame or scan are named FRAME-0, FRAME-1...
-        return [file_item(folder, name, re.sub(r"(-\d+)?\.\w+$", "", name)) for name in file_names(folder)]
+        return [
+            file_item(folder, name, re.sub(r"(-\d+)?\.\w+$", "", name), self.options) for name in file_names(folder)
+        ]
 
     def subset(self, split: Split) -> str:
         return (
