@@ -88,7 +88,7 @@ def check_loss(name: str, **options: Any) -> None:
     def pair(fake: Tensor) -> Pair:
         return Pair(fake, truth.lerp(fake, hole), truth, hole, fake, torch.ones_like(hole))
 
-    sides = {
+    sides: dict[str, tuple[Tensor | None, Sequence[Tensor]]] = {
         "generator": (loss.generator(pair(raw), critic if loss.adversarial else None), [raw]),
         "discriminator": (loss.discriminator(pair(raw.detach()), critic), list(critic.parameters())),
     }

@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, Resized, dilated, elu, relu, stack
+from inpaintkit_plugins.ops import Conv, Layer, Resized, dilated, elu, relu, stack
 
 SHARPNESS = 10
 
@@ -50,7 +50,7 @@ class ContextualAttention(Network):
             return seeking_edges(stack(self.planes + 1, *down, *rest, activation=elu))
 
         def tail(channels: int) -> nn.Sequential:
-            up = [Conv(quarter), Conv(quarter), Resized(half), Conv(half), Resized(full), Conv(full // 2)]
+            up: list[Layer] = [Conv(quarter), Conv(quarter), Resized(half), Conv(half), Resized(full), Conv(full // 2)]
             return stack(channels, *up, activation=elu)
 
         self.coarse = encoder(half, quarter, Conv(quarter), *dilated(quarter)) + tail(quarter)

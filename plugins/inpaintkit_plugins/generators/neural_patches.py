@@ -5,7 +5,8 @@ VGG features stay near the draft's (content) while each 3x3 feature patch nears 
 Like the authors' faster code, it matches once per scale, at relu4_1.
 
 Our departures: VGG-16 stands in for VGG-19, and since LPIPS judges with that very network, LPIPS flatters this method;
-the draft is the zoo's narrow `ce`; each term is a mean, with weights of our own; and `iterations` is 20, not 100.
+the draft is the zoo's narrow `ce`; each term is a mean, with weights of our own; and it takes 20 smoothed steps
+at each scale, not 100 plain ones.
 """
 
 from functools import cache
@@ -34,13 +35,21 @@ def _patches(features: Tensor) -> Tensor:
     return F.unfold(features, 3, padding=1)[0].T  # (N, 9C)
 
 
+def _natural(change: Tensor) -> Tensor:
+    """Favour steps in brightness and over a few pixels. In plain pixels, the first steps only add coloured noise."""
+    change = change.mean(1, keepdim=True).lerp(change, 0.15)
+    return 0.1 * change + sum(F.avg_pool2d(change, side, 1, side // 2) for side in (3, 7))
+
+
 class NeuralPatches(Generator):
     """`draft` is any MODEL."""
 
     multiple = 8
     context = 128
 
-    def __init__(self, draft: str = "ce", iterations: int = 20, texture: float = 4.0, smoothness: float = 10.0) -> None:
+    def __init__(
+        self, draft: str = "ce", iterations: int = 20, texture: float = 20.0, smoothness: float = 100.0
+    ) -> None:
         super().__init__()
         self.drafter, self.iterations = from_pretrained(draft), iterations
         self.texture, self.smoothness = texture, smoothness
@@ -70,7 +79,7 @@ class NeuralPatches(Generator):
             return _patches(texture), vgg[RELU4_1:](texture)
 
         patches, content = features(picture)
-        share = F.adaptive_avg_pool2d(hole, content.shape[-2:])
+        share = F.adaptive_avg_pool2d(hole, (content.shape[2], content.shape[3]))
         wanted = share.flatten() > 0
         # Sources are the patches clear of the hole or, where it leaves none, those that touch it least.
         touching = F.avg_pool2d(share, 3, 1, 1, count_include_pad=False).flatten()
@@ -82,7 +91,7 @@ class NeuralPatches(Generator):
 
         def objective() -> Tensor:
             optimiser.zero_grad()
-            pixels = picture + hole * change
+            pixels = picture + hole * _natural(change)
             new_patches, new_content = features(pixels)
             loss = ((new_content - content).square() * share).mean() / share.mean()
             loss = loss + self.texture * F.mse_loss(new_patches[wanted], matches)
@@ -91,4 +100,4 @@ class NeuralPatches(Generator):
             return loss.detach()
 
         optimiser.step(objective)
-        return (picture + hole * change.detach()).clamp(0, 1)
+        return (picture + hole * _natural(change.detach())).clamp(0, 1)
