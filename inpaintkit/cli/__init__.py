@@ -1,6 +1,7 @@
 """The `inpaintkit` command. A command imports what it computes with only when it runs, so `--help` is instant."""
 
 import logging
+import sys
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -13,7 +14,7 @@ from inpaintkit.errors import InpaintError, suggestion
 
 class _Stderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(self.format(record), err=True)
+        print(self.format(record), file=sys.stderr)  # looked up now: a progress bar redirects it
 
 
 class _Commands(click.Group):

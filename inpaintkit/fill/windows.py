@@ -14,7 +14,8 @@ import numpy as np
 from inpaintkit.interfaces import Generator, Wrap
 
 CELL = 16  # planning looks at cells of this many pixels a side
-CALL_COST = 128**2  # what one more window costs, in pixels
+LEAST_VIEW = 256  # even a speck is shown this much of the picture, to find its pattern in
+CALL_COST = 160**2  # what one more window costs, in pixels
 WORTH_SPLITTING = 0.75  # a hole is cut only if its parts cost less than this share of the whole
 
 Box = tuple[range, range]
@@ -106,8 +107,7 @@ class _Planner:
         sides = [len(span) for span in window.core]
         axis = max((0, 1), key=lambda axis: (too_long[axis], sides[axis]))
         span = (rows, columns)[axis]
-        whole_picture_is_small = self.shape[0] * self.shape[1] <= 4 * CALL_COST
-        if len(span) == 1 or (not any(too_long) and (whole_picture_is_small or sides[axis] <= self.generator.context)):
+        if len(span) == 1 or (not any(too_long) and max(map(len, window.view)) <= LEAST_VIEW):
             return [(rows, columns)]
 
         # Cut where the least hole is, as near to the middle as that allows.
@@ -123,7 +123,7 @@ class _Planner:
         return CALL_COST + len(window.view[0]) * len(window.view[1])
 
     def _window(self, box: Box) -> Window:
-        thickness = int(min(2 * CELL * float(self.depth[_slices(box)].max()), self.limit))
+        thickness = CELL * int(np.clip(2 * float(self.depth[_slices(box)].max()) - 1, 0, self.limit))
         rows, columns = (
             range(span.start * cell, min(span.stop * cell, side))
             for span, cell, side in zip(box, self.cell, self.shape, strict=True)
@@ -132,10 +132,11 @@ class _Planner:
 
     def _view(self, axis: int, core: range, thickness: int) -> range:
         side = self.shape[axis]
-        margin = min(max(self.generator.context, thickness), self.limit // 4)
+        margin = min(self.generator.context + thickness * 2 // 3, self.limit // 4)
         if self.wraps[axis]:  # once round is all there is to see, but each end must see across the seam
-            margin = min(margin, max((side - len(core)) // 2, thickness + 2 * self.cell[axis]))
-        length = max(len(core) + 2 * margin, self.generator.size or 0)
+            margin = min(margin, max((side - len(core)) // 2, thickness + self.cell[axis]))
+        least = 0 if self.crosses_seam[axis] else min(LEAST_VIEW, side, self.limit)
+        length = max(len(core) + 2 * margin, self.generator.size or least)
         start = core.start - (length - len(core)) // 2
         if self.wraps[axis]:
             return range(start, start + length)

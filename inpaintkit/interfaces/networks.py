@@ -19,7 +19,7 @@ class Generator(nn.Module):
     size: int | None = None
     """The only height and width that it takes, if it has one."""
     context: int = 64
-    """How many pixels around a hole it can make use of."""
+    """How many pixels it needs around a thin hole. A thick one gets more."""
     window: int = 512
     """It is given at most about this many pixels squared at once."""
     channels: int | None = 3

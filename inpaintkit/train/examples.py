@@ -43,10 +43,14 @@ class Examples:
 
     def training(self, size: int, *number: int) -> Example:
         rng = np.random.default_rng([self.recipe.seed, *number])
-        items = self.training_items[_weighted(self.recipe.data, rng)]
-        return self._example(
-            [items[i] for i in rng.integers(len(items), size=ATTEMPTS)], size, self.recipe.augment, rng
+        source = _weighted(self.recipe.data, rng)
+        items, (least, most), own = (
+            self.training_items[source],
+            self.recipe.augment.scale,
+            self.recipe.data[source].scale,
         )
+        augment = self.recipe.augment.model_copy(update={"scale": (least * own, most * own)})
+        return self._example([items[i] for i in rng.integers(len(items), size=ATTEMPTS)], size, augment, rng)
 
     def validation(self) -> list[Example]:
         """The same for every seed, so that runs can be compared."""
@@ -127,7 +131,7 @@ def _weighted(choices: Sequence[Source | Holes], rng: np.random.Generator) -> in
 def _crop(raster: Raster, size: int, scale: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """A random square at `scale` times the image's own scale. An image that is too small is mirrored outwards."""
     height, width = raster.values.shape[:2]
-    side = min(round(size / scale), max(size, min(height, width)))
+    side = min(max(1, round(size / scale)), max(size, min(height, width)))
     top, left = (rng.integers(max(1, extent - side + 1)) for extent in (height, width))
     image, gaps = datasets.to_unit(_part(raster, slice(top, top + side), slice(left, left + side)))
     gaps = np.zeros(image.shape[:2], bool) if gaps is None else gaps
@@ -135,7 +139,8 @@ def _crop(raster: Raster, size: int, scale: float, rng: np.random.Generator) -> 
         padding = [(0, side - extent) for extent in gaps.shape]
         image, gaps = np.pad(image, [*padding, (0, 0)], "symmetric"), np.pad(gaps, padding, "symmetric")
     if side != size:
-        image = cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA)
+        image = cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA if side > size else cv2.INTER_CUBIC)
+        image = image.clip(0, 1)
         gaps = cv2.resize(gaps.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) > 0
     return image, gaps
 

@@ -55,6 +55,7 @@ class Source(Table):
     name: str
     weight: PositiveFloat = 1.0
     include: str = "*"
+    scale: PositiveFloat = 1.0
 
 
 class Holes(Table):

@@ -17,10 +17,16 @@ from inpaintkit_plugins.ops import imagenet_scaled
 
 
 class Perceptual(Loss):
-    """Compares the stem's features and those of the first `stages` stages of a timm model."""
+    """Compares the stem's features and those of the first `stages` stages of a timm model.
 
-    def __init__(self, backbone: str = "resnet18.a1_in1k", stages: int = 3, pretrained: bool = True) -> None:
+    With `unit`, features are scaled to length 1 and compared by squared distance, so pattern counts more than contrast.
+    """
+
+    def __init__(
+        self, backbone: str = "resnet18.a1_in1k", stages: int = 3, pretrained: bool = True, unit: bool = False
+    ) -> None:
         super().__init__()
+        self.unit = unit
         try:
             features = timm.create_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
         except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
@@ -28,12 +34,21 @@ class Perceptual(Loss):
             raise InpaintError(
                 f"The timm model '{backbone}' did not load. Check its name and the network: {cause}"
             ) from error
-        self.features = features.eval().requires_grad_(False)
+        self.features = features.eval().requires_grad_(False).to(memory_format=torch.channels_last)
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
-        fakes, reals = (self.features(imagenet_scaled(image)) for image in (pair.fake, pair.truth))
+        fakes, reals = (
+            self.features(imagenet_scaled(image).contiguous(memory_format=torch.channels_last))
+            for image in (pair.fake, pair.truth)
+        )
         errors = [
-            replace(pair, region=F.adaptive_avg_pool2d(pair.region, fake.shape[-2:])).mean((fake - real).abs())
+            replace(pair, region=F.adaptive_avg_pool2d(pair.region, fake.shape[-2:])).mean(self._apart(fake, real))
             for fake, real in zip(fakes, reals, strict=True)
         ]
         return torch.stack(errors).mean()
+
+    def _apart(self, fake: Tensor, real: Tensor) -> Tensor:
+        if not self.unit:
+            return (fake - real).abs()
+        fake, real = (maps * (maps.square().sum(1, keepdim=True) + 1e-6).rsqrt() for maps in (fake, real))
+        return (fake - real).square().sum(1, keepdim=True)

@@ -1,0 +1,40 @@
+"""The losses that weave's finish trains with. Any generator can use them."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from inpaintkit.interfaces import Discriminator, Loss, Pair
+from inpaintkit_plugins.ops import fine_detail, weighted_mean
+
+
+class LogError(Loss):
+    """The log of each image's mean squared error: PSNR, so that faint textures count as much as bold ones."""
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        return (weighted_mean((pair.fake - pair.truth).square(), pair.region).mean(1) + 2e-5).log().mean()
+
+
+class Grain(Loss):
+    """How far each image's detail is from the truth's, as a log ratio, at `scales` octaves. Errors alone reward blur."""
+
+    def __init__(self, scales: int = 2) -> None:
+        super().__init__()
+        self.scales = scales
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        grey = torch.cat([pair.fake.mean(1, keepdim=True), pair.truth.mean(1, keepdim=True)], 1)
+        ratios = []
+        for octave in range(self.scales):
+            detail = fine_detail(F.avg_pool2d(grey, 2**octave), 5).abs()
+            fake, real = (weighted_mean(detail, F.avg_pool2d(pair.region, 2**octave)) + 1e-3).unbind(1)
+            ratios.append((fake / real).log().abs().mean())
+        return torch.stack(ratios).mean()
+
+
+class Laplace(Loss):
+    """Teaches an output's last channel to be the expected absolute error of the others (a Laplace likelihood)."""
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        error, spread = (pair.fake - pair.truth)[:, :-1].abs(), pair.fake[:, -1:].abs() + 1e-3
+        return pair.mean(error / spread + spread.log())

@@ -1,0 +1,118 @@
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import spearmanr
+from skimage import data
+
+import inpaintkit
+from inpaintkit import holes, metrics
+from inpaintkit.hub import checkpoint
+from inpaintkit.train import train
+from inpaintkit_plugins.weave.kriging import krige
+
+ROWS, COLUMNS = np.mgrid[:256, :256]
+BLOCK = (abs(ROWS - 120) < 45) & (abs(COLUMNS - 135) < 50)
+STRIPS = COLUMNS % 50 > 34
+
+
+@pytest.fixture(scope="module")
+def weave():
+    return inpaintkit.from_pretrained(device="cpu")
+
+
+def test_it_is_the_default(weave):
+    assert weave.name == "weave"
+
+
+@settings(max_examples=60)
+@given(
+    st.one_of(st.integers(1, 20), st.integers(1, 150)),
+    st.one_of(st.integers(2, 20), st.integers(2, 150)),
+    st.sampled_from([1, 2, 3, 4, 9]),
+    st.sampled_from([0.0, 0.02, 0.5, 0.97, 1.0]),
+    st.sampled_from([1, 3, 30]),
+)
+def test_any_picture_and_hole_fill_the_same_every_time(weave, height, width, channels, share, blob):
+    rng = np.random.default_rng(height * width)
+    image = rng.random((height, width, channels), np.float32)
+    hole = np.kron(rng.random((150, 150)) < share, np.ones((blob, blob), bool))[:height, :width].copy()
+    hole[0, 0], hole[-1, -1] = True, False
+    filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
+    assert np.array_equal(filled, weave.inpaint(np.where(hole[..., None], np.nan, image), hole))
+    assert np.isfinite(doubt).all() and (doubt[hole] >= 0).all() and not doubt[~hole].any()
+
+
+@pytest.mark.parametrize("hole", [BLOCK, STRIPS], ids=["block", "strips"])
+@pytest.mark.parametrize(
+    "pattern",
+    [ROWS // 9, (ROWS + COLUMNS) // 14, ROWS // 16 + COLUMNS // 16, ROWS // 21 + COLUMNS // 21],
+    ids=["stripes", "diagonals", "checks", "odd checks"],
+)
+def test_stripes_and_checks_continue(weave, pattern, hole):
+    image = np.uint8([[200, 40, 30], [20, 90, 220]])[pattern % 2]
+    error = abs(weave.inpaint(image, hole).astype(int) - image)[hole]
+    assert error.mean() < 1 and (error > 30).mean() < 0.005
+
+
+def test_a_thin_gap_in_smooth_data_is_bridged_smoothly(weave):
+    log = (np.sin(ROWS / 9 + np.sin(COLUMNS / 16 * 2 * np.pi) / 2) + np.cos(ROWS / 23))[:, :16]
+    hole = (COLUMNS[:, :16] - 6) // 2 == 0
+    assert abs(weave.inpaint(log, hole) - log)[hole].mean() < 0.05 * log.std()
+
+
+def test_every_band_is_copied_from_the_same_place(weave):
+    grass, gravel = data.grass()[:256, :256], data.gravel()[:256, :256]
+    filled = weave.inpaint(np.dstack([grass, gravel, 255 - grass, gravel // 2, grass // 2]), BLOCK)[BLOCK]
+    correlation = np.corrcoef(filled.T)
+    assert correlation[0, 2] < -0.95 and correlation[0, 4] > 0.95 and correlation[1, 3] > 0.95
+
+
+@pytest.mark.parametrize("texture", [data.grass, data.gravel, data.brick])
+def test_a_texture_keeps_its_grain(weave, texture):
+    image = texture()[:256, :256]
+    fill, truth, hole = (
+        torch.from_numpy(a / np.float32(255))[None, None] for a in (weave.inpaint(image, BLOCK), image, 255 * BLOCK)
+    )
+    assert 0.75 < metrics.grain(fill, truth, hole) < 1.25
+
+
+def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_units(weave):
+    image = cv2.resize(data.astronaut(), (256, 256), interpolation=cv2.INTER_AREA)
+    hole = holes.rectangles(256, 256, np.random.default_rng(0))
+    filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
+    error = abs(filled.astype(float) - image).mean(2)[hole]
+    distance = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
+    assert spearmanr(doubt[hole], error).statistic > spearmanr(distance[hole], error).statistic
+    assert 0.4 < doubt[hole].mean() / error.mean() < 2.5
+
+
+def test_kriging_carries_streaks_across_a_hole():
+    streaks = torch.from_numpy(np.random.default_rng(0).normal(size=64)).float().expand(1, 64, 64)
+    known = ~BLOCK[::4, ::4]
+    assert (krige(streaks * torch.from_numpy(known), known) - streaks)[0][~known].abs().mean() < 0.2
+
+
+def test_training_sees_what_filling_sees(weave):
+    image = torch.from_numpy(data.astronaut()[:64, :64] / np.float32(255)).permute(2, 0, 1)[None]
+    hole = torch.zeros(1, 1, 64, 64)
+    hole[..., 12:50, 10:52] = 1
+    with torch.no_grad():
+        filling, training = (
+            weave.generator(image * (1 - hole), hole),
+            weave.generator.compute("image", image * (1 - hole), hole),
+        )
+    torch.testing.assert_close(filling["image"], training["image"], atol=1e-4, rtol=0)
+
+
+def test_it_can_be_fine_tuned_on_a_folder(weave, tmp_path):
+    (tmp_path / "mine").mkdir()
+    for texture in data.grass, data.gravel:
+        cv2.imwrite(str(tmp_path / f"mine/{texture.__name__}.png"), texture())
+    quick = ["stages.*.size=96", "stages.*.batch=2", "stages.*.examples=3", "validation={images=1, size=96}"]
+    quick.append("stages.*.losses.0.pretrained=false")  # so that the test needs no download
+    folder = train("weave", tmp_path / "run", data=tmp_path / "mine", init="weave", steps=4, overrides=quick)
+    tuned = inpaintkit.from_pretrained(folder).generator
+    assert checkpoint.checksum(tuned.state_dict()) != checkpoint.checksum(weave.generator.state_dict())
