@@ -27,7 +27,7 @@ def unpack(image: Any, mask: Any) -> Unpacked:
     elif isinstance(image, torch.Tensor):
         unpacked = _from_tensor(image, mask)
     elif isinstance(image, np.ma.MaskedArray):
-        missing = np.atleast_3d(np.ma.getmaskarray(image)).any(2)
+        missing = np.asarray(np.atleast_3d(np.ma.getmaskarray(image)).any(2))
         unpacked = Unpacked(Raster(image.data, missing), lambda filled: _remasked(image, filled, mask))
     elif isinstance(image, np.ndarray):
         unpacked = Unpacked(Raster(image))
@@ -45,9 +45,9 @@ def unpack(image: Any, mask: Any) -> Unpacked:
 def _remasked(image: np.ma.MaskedArray, filled: np.ndarray, mask: Any) -> np.ma.MaskedArray:
     if mask is None:
         return np.ma.MaskedArray(np.where(image.mask, filled, image.data), False, fill_value=image.fill_value)
-    result = np.ma.MaskedArray(filled, np.ma.getmaskarray(image).copy(), fill_value=image.fill_value)
-    result.mask[files.hole_from(mask, filled.shape[:2])] = False
-    return result
+    still_missing = np.array(np.ma.getmaskarray(image))
+    still_missing[files.hole_from(mask, filled.shape[:2])] = False
+    return np.ma.MaskedArray(filled, still_missing, fill_value=image.fill_value)
 
 
 def _from_path(path: Path) -> Unpacked:

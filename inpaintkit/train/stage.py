@@ -69,7 +69,7 @@ class StageTrainer:
     def _update(
         self, side: Side, outputs: dict[str, Tensor], batch: Batch, number: int, progress: float
     ) -> dict[str, float]:
-        terms, weighted = {}, []
+        terms, weighted = dict[str, float](), []
         for term, loss in zip(self.stage.losses, self.losses, strict=True):
             if number % term.every or (side == "discriminator" and not loss.adversarial):
                 continue

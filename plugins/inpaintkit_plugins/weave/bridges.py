@@ -4,7 +4,6 @@ It is the best answer where a gap is thin and the data smooth, and it carries be
 """
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from inpaintkit_plugins.weave.patches import PatchGrid, pick
@@ -12,7 +11,7 @@ from inpaintkit_plugins.weave.patches import PatchGrid, pick
 
 class Bridges:
     def __init__(self, grid: PatchGrid, roughness: Tensor) -> None:
-        """`roughness` is the picture's mean gradient across and down. A bridge counts more where it is short and level."""
+        """`roughness` is the mean gradient across and down. A short bridge along the smoother axis counts most."""
         self.grid = grid
         across, down = _ends(grid.hole), _ends(np.ascontiguousarray(grid.hole.T))
         # Both lists hold the same pixels, in different orders.

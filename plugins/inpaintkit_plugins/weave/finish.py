@@ -1,4 +1,4 @@
-"""The learned part: a small U-Net that weighs the drafts against each other and mends the join at the rim.
+"""The learned part: it weighs the drafts against each other, and mends the join at the rim.
 
 Away from the rim it sets only smooth gains on the drafts' own detail, so it has no way to draw a grid or noise. It sees
 one mean channel, divided by the local contrast, so it serves any number of channels in any units.
@@ -8,66 +8,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit_plugins.weave.synthesis import RING, Drafts, halve
+from inpaintkit_plugins.weave.planes import double, halve
+from inpaintkit_plugins.weave.synthesis import Drafts
+from inpaintkit_plugins.weave.unet import UNet
 
 RIM_REACH = 10  # pixels into the hole within which it may draw freely
 BRIDGE_REACH = 24  # further in, straight lines would show as streaks
 GUIDE_REACH = 40  # further in, the guide would wash out the structure of a large hole
 TINY = 2e-3  # half an 8-bit step: contrast below this counts as none
-FULL_SIZE_INPUTS, HALF_SIZE_INPUTS, GAINS = 6, 12, 10
-
-
-def _double(planes: Tensor, times: int = 1) -> Tensor:
-    return F.interpolate(planes, scale_factor=2.0**times, mode="bilinear")
-
-
-def _grey(planes: Tensor) -> Tensor:
-    return planes.mean(1, keepdim=True)
-
-
-def _conv(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Conv2d:
-    return nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation)
-
-
-def _silent(conv: nn.Conv2d) -> nn.Conv2d:
-    for weight in conv.parameters():
-        nn.init.zeros_(weight)
-    return conv
-
-
-class Block(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
-        super().__init__()
-        self.first, self.second = _conv(width, width, dilation=dilation), _silent(_conv(width, width))
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return self.second(F.relu_(self.first(maps))).add_(maps)
-
-
-class UNet(nn.Module):
-    """From half size down to a sixteenth. It starts as the zero function, so untrained it changes nothing."""
-
-    def __init__(self, inputs: int, width: int) -> None:
-        super().__init__()
-        widths = (width, 2 * width, 3 * width, 4 * width)
-        self.stem = _conv(inputs, width)
-        self.down = nn.ModuleList(
-            nn.Sequential(_conv(narrow, wide, stride=2), Block(wide))
-            for narrow, wide in zip(widths, widths[1:], strict=False)
-        )
-        self.narrow = nn.ModuleList(nn.Conv2d(n, m, 1) for m, n in zip(widths, widths[1:], strict=False))
-        self.up = nn.ModuleList(Block(narrow) for narrow in widths[:-1])
-        self.rim = _silent(_conv(width, 4))
-        self.gains = _silent(_conv(widths[1], GAINS + 2))
-
-    def forward(self, maps: Tensor) -> tuple[Tensor, Tensor]:
-        """One plane at twice the input's size, and the gains, tone and error at half of it."""
-        levels = [self.stem(maps.contiguous(memory_format=torch.channels_last))]
-        for down in self.down:
-            levels.append(down(levels[-1]))
-        for level in reversed(range(len(self.up))):
-            levels[level] = self.up[level](levels[level] + _double(self.narrow[level](levels[level + 1])))
-        return F.pixel_shuffle(self.rim(levels[0]).contiguous(), 2).float(), self.gains(levels[1]).contiguous().float()
+FINE_CHANGES, COARSE_CHANGES, INPUTS = 4, 6, 36
 
 
 class Finish(nn.Module):
@@ -75,65 +24,68 @@ class Finish(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.network = UNet(4 * FULL_SIZE_INPUTS + HALF_SIZE_INPUTS, width).to(memory_format=torch.channels_last)
+        self.network = UNet(INPUTS, FINE_CHANGES + COARSE_CHANGES + 2, width)
 
     def forward(self, image: Tensor, hole: Tensor, drafts: Drafts) -> tuple[Tensor, Tensor]:
         """The fill, and its expected absolute error."""
-        with torch.autocast(image.device.type, enabled=False):
-            copy = torch.addcmul(image, drafts.sharp, hole)
-            ring = (F.max_pool2d(halve(hole), RING + 1, 1, RING // 2) > 0) * (1 - halve(hole))
-            # Smaller and smaller copies of the picture, which split it into bands.
-            half = halve(copy)
-            quarter = halve(half)
-            blurred = _double(quarter)
-            smoother = _double(_double(halve(quarter)))
-            bridging = (1 - drafts.depth / BRIDGE_REACH).clamp_min_(0) * hole
-            depth = halve(drafts.depth)
-            detail = copy - _double(half)
-            others = [
-                (drafts.sharp - drafts.soft).mul_(hole),
-                (drafts.bridged - copy).mul_(bridging),
-                drafts.mend * bridging,
-            ]
-            miss = copy - drafts.sharp
-            near_miss = halve(halve(torch.cat([halve(miss), ring], 1)))
-            seam = _double(near_miss, 2)
-            changes = [
-                half - blurred,
-                blurred - smoother,
-                drafts.expected - half,
-                drafts.expected_coarse - blurred,
-                (drafts.smooth - smoother) / (1 + (depth / GUIDE_REACH).square()),
-                seam[:, :-1] / (seam[:, -1:] + 0.03),
-            ]
-            fine, bands = _grey(detail), torch.cat([_grey(change) for change in changes], 1)
-            energy = halve(fine.abs())
-            local = _double(halve(halve(energy + bands[:, :1].abs() + 0.5 * bands[:, 1:2].abs())), 2) + TINY
-            amplitude = _double(local)
-            nearness = (1 - drafts.depth / RIM_REACH).clamp_min_(0) * hole
-            full_size = torch.cat([fine, *map(_grey, (miss, *others))], 1).div_(amplitude).clamp_(-6, 6)
-            sizes = torch.cat([energy, drafts.evidence], 1)
-            seen = [
-                F.pixel_unshuffle(torch.cat([full_size, 2 * nearness], 1), 2),
-                (bands / local).clamp_(-6, 6) / 2,
-                ((sizes + TINY / 4) / local).log_() / 2,
-                (local / 0.03).log_() / 2,
-                depth.clamp_max(GUIDE_REACH).log1p_() / 2,
-            ]
-        rim, coarse = self.network(torch.cat(seen, 1))
-        with torch.autocast(image.device.type, enabled=False):
-            mismatch, licence = drafts.evidence[:, :1], drafts.inexact
-            outputs = _double(coarse)
-            gains, tone = (outputs[:, :GAINS] * licence).split(1, 1), outputs[:, -2:-1] * licence * local
-            colour = _main_colour(changes[0], bands[:, :1])
-            low = colour * tone
-            for gain, change in zip(gains[4:], changes, strict=True):
-                low = torch.addcmul(low, gain, change)
-            upper = _double(torch.cat([*gains[:4], licence * local], 1))
-            fill = _double(low).add_(copy).addcmul_(colour, rim * nearness * upper[:, 4:])
-            for gain, change in zip(upper[:, :4].split(1, 1), [detail, *others], strict=True):
-                fill.addcmul_(gain, change)
-            return fill, _double(outputs[:, -1:].clamp(-5, 5).exp() * (local + mismatch) * (0.1 + licence))
+        options, licence = _Options(image, hole, drafts), drafts.inexact
+        rim, outputs = self.network(options.seen)
+        fine_gains, coarse_gains, tone, error = double(outputs).split([FINE_CHANGES, COARSE_CHANGES, 1, 1], 1)
+        amplitude = licence * options.contrast
+
+        coarse = options.colour * (tone * amplitude)
+        for gain, change in zip((coarse_gains * licence).split(1, 1), options.coarse, strict=True):
+            coarse.addcmul_(gain, change)
+        fill = double(coarse).add_(options.copy).addcmul_(options.colour, rim * options.nearness * double(amplitude))
+        for gain, change in zip(double(fine_gains * licence).split(1, 1), options.fine, strict=True):
+            fill.addcmul_(gain, change)
+        return fill, double(error.clamp(-5, 5).exp() * (options.contrast + drafts.evidence[:, :1]) * (0.1 + licence))
+
+
+class _Options:
+    """The copy, the changes that may be added to it at full and at half size, and what the network sees of them."""
+
+    def __init__(self, image: Tensor, hole: Tensor, drafts: Drafts) -> None:
+        self.copy = copy = torch.addcmul(image, drafts.sharp, hole)
+        half, half_hole, half_depth = halve(copy), halve(hole), halve(drafts.depth)
+        quarter = halve(half)
+        blurred, smooth = double(quarter), double(double(halve(quarter)))
+        miss, ring = copy - drafts.sharp, (F.max_pool2d(half_hole, 3, 1, 1) > 0) * (1 - half_hole)
+        seam = double(halve(halve(torch.cat([halve(miss), ring], 1))), times=2)
+        bridging, self.nearness = (
+            (1 - drafts.depth / reach).clamp_min_(0) * hole for reach in (BRIDGE_REACH, RIM_REACH)
+        )
+        self.fine = [
+            copy - double(half),
+            (drafts.sharp - drafts.soft).mul_(hole),
+            (drafts.bridged - copy).mul_(bridging),
+            drafts.mend * bridging,
+        ]
+        self.coarse = [
+            half - blurred,
+            blurred - smooth,
+            drafts.expected - half,
+            drafts.expected_coarse - blurred,
+            (drafts.guide - smooth) / (1 + (half_depth / GUIDE_REACH).square()),
+            seam[:, :-1] / (seam[:, -1:] + 0.03),
+        ]
+
+        fine, coarse = _greys([self.fine[0], miss, *self.fine[1:]]), _greys(self.coarse)
+        self.colour = _main_colour(self.coarse[0], coarse[:, :1])
+        energy = halve(fine[:, :1].abs())
+        self.contrast = double(halve(halve(energy + coarse[:, :1].abs() + 0.5 * coarse[:, 1:2].abs())), times=2) + TINY
+        seen = [
+            F.pixel_unshuffle(torch.cat([fine.div_(double(self.contrast)).clamp_(-6, 6), 2 * self.nearness], 1), 2),
+            (coarse / self.contrast).clamp_(-6, 6) / 2,
+            ((torch.cat([energy, drafts.evidence], 1) + TINY / 4) / self.contrast).log_() / 2,
+            (self.contrast / 0.03).log_() / 2,
+            half_depth.clamp_max(GUIDE_REACH).log1p_() / 2,
+        ]
+        self.seen = torch.cat(seen, 1)
+
+
+def _greys(pictures: list[Tensor]) -> Tensor:
+    return torch.cat([picture.mean(1, keepdim=True) for picture in pictures], 1)
 
 
 def _main_colour(band: Tensor, grey: Tensor) -> Tensor:

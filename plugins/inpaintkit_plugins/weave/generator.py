@@ -6,7 +6,8 @@ from torch import Tensor
 
 from inpaintkit.interfaces import Generator
 from inpaintkit_plugins.weave.finish import Finish
-from inpaintkit_plugins.weave.synthesis import Drafts, Synthesis, halve
+from inpaintkit_plugins.weave.planes import halve
+from inpaintkit_plugins.weave.synthesis import Drafts, synthesise
 
 FULL_SIZE_DRAFTS = 5
 FINISH_MARGIN = 16  # known pixels that the finish sees around the hole
@@ -64,7 +65,7 @@ def _drafts(image: Tensor, hole: Tensor) -> Drafts:
     # Inference mode is quicker, but its tensors cannot take part in a backward pass.
     without_gradients = torch.no_grad() if torch.is_grad_enabled() else torch.inference_mode()
     with without_gradients, torch.autocast(image.device.type, enabled=False):
-        return Drafts(*(maps[None] for maps in Synthesis(image[0], hole[0]).drafts()))
+        return Drafts(*(maps[None] for maps in synthesise(image[0], hole[0])))
 
 
 def _crop(maps: Tensor, rows: slice, columns: slice, half_size: bool) -> Tensor:

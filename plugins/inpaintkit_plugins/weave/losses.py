@@ -16,7 +16,7 @@ class LogError(Loss):
 
 
 class Grain(Loss):
-    """How far each image's detail is from the truth's, as a log ratio, at `scales` octaves. Errors alone reward blur."""
+    """The log ratio of each image's detail to the truth's, at `scales` octaves. Errors alone reward blur."""
 
     def __init__(self, scales: int = 2) -> None:
         super().__init__()

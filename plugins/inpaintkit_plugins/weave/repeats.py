@@ -1,4 +1,4 @@
-"""Find the shifts under which a whole picture repeats. A patch alone cannot tell where in a gap a check's corner lies."""
+"""Find the shifts under which a whole picture repeats. One patch cannot tell where in a gap a check's corner lies."""
 
 import cv2
 import torch
