@@ -107,7 +107,9 @@ class _Planner:
         sides = [len(span) for span in window.core]
         axis = max((0, 1), key=lambda axis: (too_long[axis], sides[axis]))
         span = (rows, columns)[axis]
-        if len(span) == 1 or (not any(too_long) and max(map(len, window.view)) <= LEAST_VIEW):
+        small = max(map(len, window.view)) <= LEAST_VIEW
+        dense = counts[0].sum() > 0.4 * len(rows) * len(columns)  # the parts' margins would cover what a cut saves
+        if len(span) == 1 or (not any(too_long) and (small or dense)):
             return [(rows, columns)]
 
         # Cut where the least hole is, as near to the middle as that allows.
