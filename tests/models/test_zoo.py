@@ -1,4 +1,4 @@
-"""The papers' bundled checkpoints. To store a new checkpoint's reference output, run this file with its name."""
+"""The bundled checkpoints. To store a new checkpoint's reference output, run this file with its name."""
 
 import sys
 from pathlib import Path
@@ -13,12 +13,11 @@ import inpaintkit
 import inpaintkit_zoo
 from inpaintkit.testing import example
 from inpaintkit.train import load_recipe
-from inpaintkit_plugins.generators import NETWORKS, network
+from inpaintkit_plugins.generators import network
 
 ZOO = Path(inpaintkit_zoo.__file__).parent
 REFERENCES = Path(__file__).parent / "references"
 BUNDLED = sorted(weights.parent.name for weights in ZOO.glob("*/model.safetensors"))
-NAMES = [name for name in BUNDLED if load_recipe(name).generator.name in NETWORKS]
 TOLERANCE = 1e-3
 
 
@@ -28,14 +27,14 @@ def filled_pixels(name):
         return inpaintkit.inpaint(truth, hole[0] > 0, model=name, device="cpu")[:, hole[0] > 0].numpy()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_the_fill_has_not_drifted(name):
     reference = np.load(REFERENCES / f"{name}.npy")
     np.testing.assert_allclose(filled_pixels(name), reference, atol=TOLERANCE)
     assert np.abs(reference - filled_pixels("push-pull")).max() > 5 * TOLERANCE, "the start alone would pass"
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_a_checkpoint_is_float16_from_its_recipe_and_open_data(name):
     recipe, config = load_recipe(name), inpaintkit.from_pretrained(name).config
     assert recipe.generator.model_dump().items() <= config["generator"].items()

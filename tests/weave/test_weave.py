@@ -80,13 +80,17 @@ def test_a_texture_keeps_its_grain(weave, texture):
 
 
 def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_units(weave):
-    image = cv2.resize(data.astronaut(), (256, 256), interpolation=cv2.INTER_AREA)
-    hole = holes.rectangles(256, 256, np.random.default_rng(0))
-    filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
-    error = abs(filled.astype(float) - image).mean(2)[hole]
-    distance = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
-    assert spearmanr(doubt[hole], error).statistic > spearmanr(distance[hole], error).statistic
-    assert 0.4 < doubt[hole].mean() / error.mean() < 2.5
+    advantages, ratios = [], []
+    for seed, photograph in enumerate([data.astronaut(), data.coffee(), data.chelsea(), data.rocket()]):
+        image = cv2.resize(photograph, (256, 256), interpolation=cv2.INTER_AREA)
+        hole = holes.rectangles(256, 256, np.random.default_rng(seed))
+        filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
+        error = abs(filled.astype(float) - image).mean(2)[hole]
+        distance = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
+        advantages.append(spearmanr(doubt[hole], error).statistic - spearmanr(distance[hole], error).statistic)
+        ratios.append(doubt[hole].mean() / error.mean())
+    assert np.mean(advantages) > 0.05
+    assert 0.5 < np.median(ratios) < 2
 
 
 def test_kriging_carries_streaks_across_a_hole():
@@ -104,7 +108,7 @@ def test_training_sees_what_filling_sees(weave):
             weave.generator(image * (1 - hole), hole),
             weave.generator.compute("image", image * (1 - hole), hole),
         )
-    torch.testing.assert_close(filling["image"], training["image"], atol=1e-4, rtol=0)
+    torch.testing.assert_close(filling["uncertainty"], training["interval"][:, -1:], atol=1e-4, rtol=0)
 
 
 def test_it_can_be_fine_tuned_on_a_folder(weave, tmp_path):

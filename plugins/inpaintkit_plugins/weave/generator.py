@@ -6,11 +6,13 @@ from torch import Tensor
 
 from inpaintkit.interfaces import Generator
 from inpaintkit_plugins.weave.finish import Finish
-from inpaintkit_plugins.weave.planes import halve
+from inpaintkit_plugins.weave.planes import double, halve
 from inpaintkit_plugins.weave.synthesis import Drafts, synthesise
 
 FULL_SIZE_DRAFTS = 5
 FINISH_MARGIN = 16  # known pixels that the finish sees around the hole
+FINISH_REACH, DEEP_FINISH = 16, 0.35  # past this depth, the finish fades to this share
+THIN = 4  # a hole that is nowhere this deep is partly left to interpolation
 
 
 class Weave(Generator):
@@ -34,7 +36,8 @@ class Weave(Generator):
             rows, columns = (self._extent(hole[one][0, 0].amax(axis)) for axis in (1, 0))
             near = Drafts(*(_crop(maps, rows, columns, n >= FULL_SIZE_DRAFTS) for n, maps in enumerate(drafts)))
             place = (one, slice(None), rows, columns)
-            fill[place], uncertainty[place] = self.finish(image[place], hole[place], near)
+            finished, uncertainty[place] = self.finish(image[place], hole[place], near)
+            fill[place] = _restrained(finished, near)
         return {"image": fill, "uncertainty": uncertainty}
 
     def _extent(self, has_hole: Tensor) -> slice:
@@ -66,6 +69,15 @@ def _drafts(image: Tensor, hole: Tensor) -> Drafts:
     without_gradients = torch.no_grad() if torch.is_grad_enabled() else torch.inference_mode()
     with without_gradients, torch.autocast(image.device.type, enabled=False):
         return Drafts(*(maps[None] for maps in synthesise(image[0], hole[0])))
+
+
+def _restrained(finished: Tensor, drafts: Drafts) -> Tensor:
+    """Correct the finish where its losses lead it astray: deep in a hole it muddies the copy, and in a gap of a few
+    pixels it keeps grain that no eye would miss, at more than the error of interpolation."""
+    kept = drafts.sharp.lerp(finished, DEEP_FINISH + (1 - DEEP_FINISH) / (1 + (drafts.depth / FINISH_REACH).square()))
+    deepest = F.max_pool2d(F.max_pool2d(drafts.depth, 4), 3, 1, 1)
+    thinness = double(((THIN - deepest) / (THIN - 0.5)).clamp(0, 0.85)) * drafts.inexact
+    return kept.lerp(drafts.bridged, double(thinness))
 
 
 def _crop(maps: Tensor, rows: slice, columns: slice, half_size: bool) -> Tensor:

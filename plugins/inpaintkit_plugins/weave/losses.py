@@ -16,11 +16,11 @@ class LogError(Loss):
 
 
 class Grain(Loss):
-    """The log ratio of each image's detail to the truth's, at `scales` octaves. Errors alone reward blur."""
+    """How far each image's detail, at `scales` octaves, lies outside `least` to `most` times the truth's."""
 
-    def __init__(self, scales: int = 2) -> None:
+    def __init__(self, scales: int = 2, least: float = 1.0, most: float = 1.0) -> None:
         super().__init__()
-        self.scales = scales
+        self.scales, self.least, self.most = scales, least, most
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
         grey = torch.cat([pair.fake.mean(1, keepdim=True), pair.truth.mean(1, keepdim=True)], 1)
@@ -28,7 +28,8 @@ class Grain(Loss):
         for octave in range(self.scales):
             detail = fine_detail(F.avg_pool2d(grey, 2**octave), 5).abs()
             fake, real = (weighted_mean(detail, F.avg_pool2d(pair.region, 2**octave)) + 1e-3).unbind(1)
-            ratios.append((fake / real).log().abs().mean())
+            ratio = fake / real
+            ratios.append((ratio / ratio.detach().clamp(self.least, self.most)).log().abs().mean())
         return torch.stack(ratios).mean()
 
 

@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 GUESS_TRUST = 0.1  # weight of a guessed pixel at the rim, against a known one
-TRUST_DECAY = 1.4  # it falls by this factor with each pixel of depth
+TRUST_DECAY = 1.3  # it falls by this factor with each pixel of depth
 TONE = 0.9  # share of a source's colour offset that is corrected when it is copied
 
 
