@@ -29,7 +29,7 @@ def main(output):
     rng = np.random.default_rng(3)
     rows, columns = np.mgrid[:SIDE, :SIDE]
     cases = [
-        ("bricks", square(data.brick()), holes.rectangles(SIDE, SIDE, rng)),
+        ("grass", square(data.grass()[:256, :256]), holes.rectangles(SIDE, SIDE, rng)),
         ("gravel", square(data.gravel()), holes.strokes(SIDE, SIDE, rng, (0.2, 0.3))),
         ("scratches", square(data.coffee()), (abs(rows - 0.8 * columns - 20) < 4) | (abs(rows + columns - 290) < 3)),
         ("synthetic wood", drawn(drawing.wood, 2), np.hypot((rows - 128) / 1.3, columns - 128) < 48),

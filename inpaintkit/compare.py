@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from accelerate import PartialState
-
 from inpaintkit import atomic
 from inpaintkit.bench import bench, outputs
 from inpaintkit.bench.measure import failure
@@ -17,8 +15,8 @@ from inpaintkit.bench.run import find_suites
 from inpaintkit.bench.seeds import over_seeds, tables
 from inpaintkit.bench.suite import Selection, digest
 from inpaintkit.bench.summary import Report
+from inpaintkit.cluster import join
 from inpaintkit.datasets import Folder, find, items
-from inpaintkit.device import pick_device
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model, checkpoint, from_pretrained
 from inpaintkit.train import Recipe, load_recipe, state, train
@@ -49,7 +47,7 @@ def compare(
     goes on after an interruption, and may add recipes or seeds. `seeds` may also give a count for some recipes by name.
     """
     folder, chosen = Path(out), Selection(**selection)
-    cluster = PartialState(cpu=pick_device(device).type == "cpu")
+    cluster, _ = join(device)
     others = [from_pretrained(model, device=device) for model in models]
     with cluster.main_process_first():
         data = _with_test_split(data, chosen.data_root, folder / "data")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
 from accelerate.utils import gather_object
 from PIL import Image
 from torch import nn
@@ -22,7 +21,7 @@ from inpaintkit.bench.measure import Measured, failure, measure, walk
 from inpaintkit.bench.scorer import Scorer
 from inpaintkit.bench.suite import Selection, Suite
 from inpaintkit.bench.summary import FORMAT, Report, summarise
-from inpaintkit.device import pick_device
+from inpaintkit.cluster import join
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model, from_pretrained
 from inpaintkit.hub.load import REPOSITORY
@@ -50,9 +49,7 @@ def bench(
     does. `fid` may be a network from 8-bit (B, 3, H, W) images to features, to use in place of Inception.
     """
     chosen, folder = Selection(**selection), None if out is None else Path(out)
-    suites, place = find_suites(datasets, chosen, folder), pick_device(device)
-    cluster = PartialState(cpu=place.type == "cpu")
-    place = cluster.device if cluster.num_processes > 1 else place
+    suites, (cluster, place) = find_suites(datasets, chosen, folder), join(device)
     entrants, failures = _entrants(_each(models), _each(fills), place)
     settings = {"datasets": [suite.name for suite in suites], **asdict(chosen), "lpips": lpips, "fid": bool(fid)}
     settings = json.loads(json.dumps(settings, default=str))

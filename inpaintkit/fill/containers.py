@@ -11,6 +11,7 @@ import torch
 
 from inpaintkit import files
 from inpaintkit.errors import InpaintError
+from inpaintkit.files.palettes import reindexed
 from inpaintkit.interfaces import Raster
 
 
@@ -85,18 +86,11 @@ def _from_pillow(image: Any) -> Unpacked:
 
     def pack(filled: np.ndarray) -> Image.Image:
         if image.mode == "P":
-            filled = _palette_indices(np.array(image), values, filled)
+            indices, ramp = np.asarray(image), image.resize((256, 1))  # with the same palette and transparency
+            ramp.frombytes(bytes(range(256)))
+            filled = reindexed(indices, np.asarray(ramp.convert("RGBA"))[0, : int(indices.max()) + 1], filled)
         result = image.copy()
         result.frombytes((np.packbits(filled, axis=1) if image.mode == "1" else filled).tobytes())
         return result
 
     return Unpacked(Raster(values), pack)
-
-
-def _palette_indices(indices: np.ndarray, colours: np.ndarray, filled: np.ndarray) -> np.ndarray:
-    from scipy.spatial import KDTree
-
-    changed = (filled != colours).any(2)
-    used, first_use = np.unique(indices, return_index=True)
-    indices[changed] = used[KDTree(colours.reshape(-1, 4)[first_use]).query(filled[changed])[1]]
-    return indices

@@ -12,7 +12,7 @@ from inpaintkit.interfaces import Generator
 np.empty(31 << 20, np.uint8)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def generate(
     generator: Generator, pixels: np.ndarray, blocked: np.ndarray, device: torch.device
 ) -> tuple[np.ndarray, np.ndarray | None]:

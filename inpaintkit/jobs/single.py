@@ -36,7 +36,7 @@ def fill_file(
     """
     source, planner = Path(source), Planner(Options(**options))
     if source.is_dir():
-        raise InpaintError(f"{source} is a folder. Fill it with inpaintkit.jobs.fill_files.")
+        raise InpaintError(f"{source} is a folder. Fill it with inpaintkit.fill_files.")
     if isinstance(mask, str | os.PathLike) and Path(mask).is_dir():
         mask = MaskFolder(Path(mask)).mask_for(source)
     if format and not is_folder(output):

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import PartialState
+from accelerate.utils import reduce
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
@@ -34,9 +35,9 @@ logger = logging.getLogger(__name__)
 
 class Run:
     def __init__(
-        self, state: states.State, generator: Generator, folder: Path, accelerator: Accelerator, device: torch.device
+        self, state: states.State, generator: Generator, folder: Path, cluster: PartialState, device: torch.device
     ) -> None:
-        self.state, self.folder, self.accelerator, self.device = state, folder, accelerator, device
+        self.state, self.folder, self.cluster, self.device = state, folder, cluster, device
         self.recipe, self.generator = Recipe.model_validate(state.recipe), generator.to(device)
         self.examples = Examples(self.recipe, Path(state.data_root) if state.data_root else None)
         self.validator = Validator(self.examples, device)
@@ -50,13 +51,13 @@ class Run:
             states.restore(self.trainers[state.stage], saved)
         last_step = None if stop_after is None else state.step + stop_after
         console = Console(stderr=True)
-        hidden = not (console.is_terminal and self.accelerator.is_main_process)
+        hidden = not (console.is_terminal and self.cluster.is_main_process)
         bar = Progress(*Progress.get_default_columns(), TimeElapsedColumn(), console=console, disable=hidden)
         with self._deferring_signals(), bar:
             task, saved_at, batches = bar.add_task("Training", total=1), time.monotonic(), None
             while not (state.finished or self.interrupted or state.step == last_step):
                 if batches is None or batches.index != state.stage:
-                    ranks = self.accelerator.process_index, self.accelerator.num_processes
+                    ranks = self.cluster.process_index, self.cluster.num_processes
                     batches = Batches(self.examples, state.stage, self.generator, self.device, *ranks)
                 self._step(batches)
                 shares = [stage.steps / self.recipe.steps for stage in self.recipe.stages]
@@ -75,7 +76,7 @@ class Run:
                 ):
                     self._save()
                     saved_at = time.monotonic()
-        self.accelerator.wait_for_everyone()
+        self.cluster.wait_for_everyone()
         if self.interrupted and not state.finished:
             logger.warning("Stopped after step %d. Add --resume to go on.", state.step)
             raise KeyboardInterrupt
@@ -84,7 +85,7 @@ class Run:
         """All stages are built first, so that a mistake in the last one shows before hours are spent."""
         precision = self.recipe.precision
         bfloat16 = precision == "bfloat16" or (precision == "auto" and has_bfloat16(self.device))
-        average = self._average if self.accelerator.num_processes > 1 else None
+        average = self._average if self.cluster.num_processes > 1 else None
         trainers: list[StageTrainer] = []
         for index, stage in enumerate(self.recipe.stages):
             self._seed(index)
@@ -103,12 +104,12 @@ class Run:
     def _step(self, batches: Batches) -> None:
         state, started = self.state, time.monotonic()
         batch = batches.at(state.stage_step)
-        self._seed(state.stage, state.stage_step, self.accelerator.process_index)
+        self._seed(state.stage, state.stage_step, self.cluster.process_index)
         for name, value in self.trainers[state.stage].step(batch, state.stage_step, self._progress()).items():
             total, count = state.loss_sums.get(name, (0.0, 0))
             state.loss_sums[name] = [total + value, count + 1]
         seconds = time.monotonic() - started
-        if self.accelerator.num_processes > 1:  # all must agree on when to stop
+        if self.cluster.num_processes > 1:  # all must agree on when to stop
             seconds, signalled = self._average(torch.tensor([seconds, self.signalled], device=self.device)).tolist()
             self.interrupted = signalled > 0
         else:
@@ -133,7 +134,7 @@ class Run:
         state, output = self.state, self.recipe.stages[self.state.stage].output
         losses = {name: total / count for name, (total, count) in state.loss_sums.items()}
         state.loss_sums = {}
-        if not self.accelerator.is_main_process:
+        if not self.cluster.is_main_process:
             return
         scores = self.validator.run(self.generator, output, self.folder / "samples" / f"{state.step:07}.png")
         row = {"step": state.step, "stage": state.stage + 1, "minutes": round(state.seconds / 60, 2)}
@@ -146,7 +147,7 @@ class Run:
             self._write_checkpoint(self.folder, scores)
 
     def _save(self) -> None:
-        if self.accelerator.is_main_process:
+        if self.cluster.is_main_process:
             self._write_checkpoint(self.folder / "last", {})
             if not self.state.scores:  # so that the folder works as a model before its first validation
                 self._write_checkpoint(self.folder, {})
@@ -173,7 +174,7 @@ class Run:
         torch.manual_seed(int(np.random.SeedSequence([self.recipe.seed, len(place), *place]).generate_state(1)[0]))
 
     def _average(self, tensor: torch.Tensor) -> torch.Tensor:
-        return self.accelerator.reduce(tensor, "sum") / self.accelerator.num_processes
+        return reduce(tensor, "sum") / self.cluster.num_processes
 
     @contextmanager
     def _deferring_signals(self) -> Iterator[None]:
@@ -181,7 +182,7 @@ class Run:
         self.signalled = False
 
         def note(*_: Any) -> None:
-            if self.signalled and self.accelerator.num_processes == 1:
+            if self.signalled and self.cluster.num_processes == 1:
                 raise KeyboardInterrupt
             self.signalled = True
 

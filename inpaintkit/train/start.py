@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from accelerate import Accelerator
 
 from inpaintkit import registry
-from inpaintkit.device import pick_device
+from inpaintkit.cluster import join
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model, checkpoint, from_pretrained
 from inpaintkit.train import state as states
@@ -33,7 +32,7 @@ def train(
     device: str | None = None,
 ) -> Path:
     """Train by a recipe into the folder `out`, which then loads as a model. The options are the command's."""
-    folder, asked, chosen = Path(out), load_recipe(recipe), pick_device(device)
+    folder, asked = Path(out), load_recipe(recipe)
     if data is not None and (isinstance(data, Path) or data not in registry.names("dataset")) and Path(data).exists():
         data = Path(data).resolve()  # a run may be resumed from another working directory
     if resume:
@@ -59,7 +58,7 @@ def train(
         planned, saved = asked.changed(overrides, data, steps, minutes), None
         state = states.State(planned.model_dump(mode="json"))
 
-    accelerator = Accelerator(cpu=chosen.type == "cpu")
+    cluster, place = join(device)
     torch.manual_seed(planned.seed)
     generator, state.recipe["generator"] = checkpoint.create_generator(planned.generator.model_dump())
     if init is not None and not resume:
@@ -69,8 +68,7 @@ def train(
         state.init = {"name": name, "training": start.config.get("training")}
     if data_root is not None:
         state.data_root = str(Path(data_root).resolve())
-    place = accelerator.device if accelerator.num_processes > 1 else chosen
-    run = Run(state, generator, folder, accelerator, place)
-    accelerator.wait_for_everyone()  # no process may write before all have found the folder free
+    run = Run(state, generator, folder, cluster, place)
+    cluster.wait_for_everyone()  # no process may write before all have found the folder free
     run.train(saved, stop_after)
     return folder

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from inpaintkit.errors import InpaintError
+from inpaintkit.files.palettes import reindexed
 from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.pictures import CONTAINERS, gaps, pillow, png, tiff
 from inpaintkit_plugins.pictures.stored import Stored, UnsuitableError
@@ -83,10 +84,7 @@ class Picture(Document):
         stored = self.stored
         pixels = _turned(values, _UNDO.get(stored.orientation, stored.orientation))
         if stored.palette is not None:
-            indices = stored.pixels.astype(np.promote_types(stored.pixels.dtype, np.uint8))
-            changed = (stored.palette[indices] != pixels).any(axis=2)
-            indices[changed] = _nearest(pixels[changed], stored.palette)
-            pixels = indices
+            pixels = reindexed(stored.pixels, stored.palette, pixels)
         elif stored.pixels.dtype == bool:
             pixels = pixels > 127
         return replace(stored, pixels=pixels)
@@ -102,9 +100,3 @@ class Picture(Document):
 def _turned(pixels: np.ndarray, orientation: int) -> np.ndarray:
     transpose, rows, columns = _TURNS.get(orientation, (0, 1, 1))
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::rows, ::columns])
-
-
-def _nearest(colours: np.ndarray, palette: np.ndarray) -> np.ndarray:
-    entries = palette.astype(np.float32)
-    batches = np.array_split(colours, len(colours) * len(palette) // 2**22 + 1)
-    return np.concatenate([((entries**2).sum(axis=1) - 2 * (batch @ entries.T)).argmin(axis=1) for batch in batches])

@@ -12,9 +12,10 @@ from inpaintkit_plugins.weave.planes import double, halve
 from inpaintkit_plugins.weave.synthesis import Drafts
 from inpaintkit_plugins.weave.unet import UNet
 
-RIM_REACH = 10  # pixels into the hole within which it may draw freely
+RIM_REACH = 10  # pixels into the hole within which it may draw
 BRIDGE_REACH = 24  # further in, straight lines would show as streaks
 GUIDE_REACH = 40  # further in, the guide would wash out the structure of a large hole
+EASE_IN = 6  # the smoothest predictions set in over this depth, or they would outline the hole
 TINY = 2e-3  # half an 8-bit step: contrast below this counts as none
 FINE_CHANGES, COARSE_CHANGES, INPUTS = 4, 6, 36
 
@@ -36,7 +37,11 @@ class Finish(nn.Module):
         coarse = options.colour * (tone * amplitude)
         for gain, change in zip((coarse_gains * licence).split(1, 1), options.coarse, strict=True):
             coarse.addcmul_(gain, change)
-        fill = double(coarse).add_(options.copy).addcmul_(options.colour, rim * options.nearness * double(amplitude))
+        fill = (
+            double(coarse)
+            .add_(options.copy)
+            .addcmul_(options.colour, _without_grid(rim) * options.nearness * double(amplitude))
+        )
         for gain, change in zip(double(fine_gains * licence).split(1, 1), options.fine, strict=True):
             fill.addcmul_(gain, change)
         return fill, double(error.clamp(-5, 5).exp() * (options.contrast + drafts.evidence[:, :1]) * (0.1 + licence))
@@ -61,12 +66,13 @@ class _Options:
             (drafts.bridged - copy).mul_(bridging),
             drafts.mend * bridging,
         ]
+        inside = (half_depth / EASE_IN).clamp_max_(1)
         self.coarse = [
             half - blurred,
             blurred - smooth,
             drafts.expected - half,
-            drafts.expected_coarse - blurred,
-            (drafts.guide - smooth) / (1 + (half_depth / GUIDE_REACH).square()),
+            (drafts.expected_coarse - blurred) * inside,
+            (drafts.guide - smooth) * (inside / (1 + (half_depth / GUIDE_REACH).square())),
             seam[:, :-1] / (seam[:, -1:] + 0.03),
         ]
 
@@ -82,6 +88,13 @@ class _Options:
             half_depth.clamp_max(GUIDE_REACH).log1p_() / 2,
         ]
         self.seen = torch.cat(seen, 1)
+
+
+def _without_grid(plane: Tensor) -> Tensor:
+    """Remove patterns with a period of two pixels, which the network would draw to pass for grain."""
+    plane = F.pad(plane, (1, 1, 1, 1), "replicate")
+    plane = (plane[..., 2:, :] + plane[..., :-2, :]).add_(plane[..., 1:-1, :], alpha=2)
+    return (plane[..., 2:] + plane[..., :-2]).add_(plane[..., 1:-1], alpha=2).div_(16)
 
 
 def _greys(pictures: list[Tensor]) -> Tensor:

@@ -6,13 +6,12 @@ from torch import Tensor
 
 from inpaintkit.interfaces import Generator
 from inpaintkit_plugins.weave.finish import Finish
-from inpaintkit_plugins.weave.planes import double, halve
+from inpaintkit_plugins.weave.planes import halve
+from inpaintkit_plugins.weave.restraint import restrained
 from inpaintkit_plugins.weave.synthesis import Drafts, synthesise
 
 FULL_SIZE_DRAFTS = 5
-FINISH_MARGIN = 16  # known pixels that the finish sees around the hole
-FINISH_REACH, DEEP_FINISH = 16, 0.35  # past this depth, the finish fades to this share
-THIN = 4  # a hole that is nowhere this deep is partly left to interpolation
+FINISH_MARGIN = 8  # known pixels that the finish sees around the hole
 
 
 class Weave(Generator):
@@ -37,7 +36,7 @@ class Weave(Generator):
             near = Drafts(*(_crop(maps, rows, columns, n >= FULL_SIZE_DRAFTS) for n, maps in enumerate(drafts)))
             place = (one, slice(None), rows, columns)
             finished, uncertainty[place] = self.finish(image[place], hole[place], near)
-            fill[place] = _restrained(finished, near)
+            fill[place] = restrained(finished, image[place], hole[place], near)
         return {"image": fill, "uncertainty": uncertainty}
 
     def _extent(self, has_hole: Tensor) -> slice:
@@ -65,19 +64,8 @@ class Weave(Generator):
 
 
 def _drafts(image: Tensor, hole: Tensor) -> Drafts:
-    # Inference mode is quicker, but its tensors cannot take part in a backward pass.
-    without_gradients = torch.no_grad() if torch.is_grad_enabled() else torch.inference_mode()
-    with without_gradients, torch.autocast(image.device.type, enabled=False):
+    with torch.no_grad(), torch.autocast(image.device.type, enabled=False):
         return Drafts(*(maps[None] for maps in synthesise(image[0], hole[0])))
-
-
-def _restrained(finished: Tensor, drafts: Drafts) -> Tensor:
-    """Correct the finish where its losses lead it astray: deep in a hole it muddies the copy, and in a gap of a few
-    pixels it keeps grain that no eye would miss, at more than the error of interpolation."""
-    kept = drafts.sharp.lerp(finished, DEEP_FINISH + (1 - DEEP_FINISH) / (1 + (drafts.depth / FINISH_REACH).square()))
-    deepest = F.max_pool2d(F.max_pool2d(drafts.depth, 4), 3, 1, 1)
-    thinness = double(((THIN - deepest) / (THIN - 0.5)).clamp(0, 0.85)) * drafts.inexact
-    return kept.lerp(drafts.bridged, double(thinness))
 
 
 def _crop(maps: Tensor, rows: slice, columns: slice, half_size: bool) -> Tensor:

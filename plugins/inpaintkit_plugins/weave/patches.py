@@ -34,7 +34,8 @@ class PatchGrid:
         self.occupied = cv2.dilate(painted, np.ones((side, side), np.uint8), anchor=(0, 0))[::stride, ::stride].copy()
         rows, columns = np.nonzero(self.occupied)
         self.count, self.cells = len(rows), self.tensor(np.stack([rows, columns]))
-        self.at = (self.cells[0] * self.width + self.cells[1]) * stride
+        self.corners = self.cells * stride
+        self.at = self.corners[0] * self.width + self.corners[1]
         self.number = torch.full(self.occupied.shape, -1, device=device)
         self.number[self.cells[0], self.cells[1]] = torch.arange(self.count, device=device)
         self._find_voters(painted)
@@ -54,6 +55,8 @@ class PatchGrid:
 
         self.source = self.at.clone()
         self.cost = torch.full((self.count,), 0.3, device=device)
+        self.tones = torch.zeros(self.count, 0, device=device)
+        """For each patch and colour, what to add to its source so that it joins what it replaces."""
 
     def _find_voters(self, painted: np.ndarray) -> None:
         """For each pixel to paint, the patches over it (`voters`) and its place within each (`within`)."""
@@ -92,7 +95,7 @@ class PatchGrid:
     def inherit(self, coarse: "PatchGrid") -> None:
         """Take twice the shift of the nearest patch of the grid at half this scale."""
         _, labels = cv2.distanceTransformWithLabels(1 - coarse.occupied, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        cells = (((self.cells * self.stride - self.side / 2) / 2 + coarse.side / 2) / coarse.stride).round().long()
+        cells = (((self.corners - self.side / 2) / 2 + coarse.side / 2) / coarse.stride).round().long()
         parent = self.tensor(labels)[cells[0].clamp(0, len(labels) - 1), cells[1].clamp(0, labels.shape[1] - 1)] - 1
         down, across = coarse.offsets(coarse.source[:, None])
         self.source = (self.at + 2 * (down * self.width + across)[parent, 0]).clamp(0, self.last_place)
@@ -100,20 +103,20 @@ class PatchGrid:
 
     def offsets(self, places: Tensor) -> tuple[Tensor, Tensor]:
         """How many rows and columns each patch lies from its (patches, n) `places`."""
-        rows = places // self.width
-        corner = self.cells[..., None] * self.stride
-        return rows - corner[0], places - rows * self.width - corner[1]
+        rows = places.div(self.width, rounding_mode="trunc")
+        return rows - self.corners[0, :, None], places - rows * self.width - self.corners[1, :, None]
 
-    def tone(self, flat: Tensor, patches: Tensor) -> Tensor:
-        """What to add to each channel of (patches, C, pixels) sources so that they join what they replace."""
+    def retone(self, flat: Tensor) -> None:
+        self.tones = self.tones_for(flat, self.read(flat, self.source))
+
+    def tones_for(self, flat: Tensor, patches: Tensor) -> Tensor:
         return TONE * torch.bmm(self.trust[:, None], self.read(flat, self.at).sub_(patches).mT)[:, 0]
 
-    def votes(self, flat: Tensor, colours: int) -> tuple[Tensor, Tensor, Tensor]:
+    def votes(self, flat: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For the patches over each painted pixel: what they copy, (C, voters, pixels); their tone; their weight."""
-        tone = self.tone(flat[:colours], self.read(flat[:colours], self.source))
         places = (self.source - self.at).take(self.voters).add_(self.painted)
         weights = (self.authority / self.cost).take(self.voters) * (self.known.take(places) + 0.01)
-        return pick(flat, places), pick(tone.T.contiguous(), self.voters), weights
+        return pick(flat, places), pick(self.tones.T.contiguous(), self.voters), weights
 
     def spread(self, patches: Tensor, window: float) -> Tensor:
         """Blend (patches, C, pixels) into (C, painted pixels)."""

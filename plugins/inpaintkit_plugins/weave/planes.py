@@ -15,8 +15,9 @@ def halve(planes: Tensor) -> Tensor:
 
 def double(planes: Tensor, shape: Sequence[int] | None = None, times: int = 1) -> Tensor:
     """Undo `halve`. `shape` is the height and width before it, which may have been odd."""
-    larger = F.interpolate(planes if planes.ndim == 4 else planes[None], scale_factor=2.0**times, mode="bilinear")
-    larger = larger if planes.ndim == 4 else larger[0]
+    # Plane by plane, since torch takes a slower path for three channels.
+    larger = F.interpolate(planes.flatten(0, -3)[:, None], scale_factor=2.0**times, mode="bilinear")
+    larger = larger.view(*planes.shape[:-2], *larger.shape[-2:])
     return larger if shape is None else larger[..., : shape[0], : shape[1]]
 
 

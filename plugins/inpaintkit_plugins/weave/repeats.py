@@ -26,8 +26,8 @@ def follow_repeats(grid: PatchGrid, plane: Tensor, known: Tensor) -> bool:
         return False
     found = found[:: 1 + len(found) // MOST_SHIFTS]
     down, across = ((lag + side // 2) % side - side // 2 for lag, side in zip(found.T, size, strict=True))
-    rows = (grid.cells[0, :, None] * grid.stride + down).clamp_(0, grid.height - grid.side)
-    columns = (grid.cells[1, :, None] * grid.stride + across).clamp_(0, grid.width - grid.side)
+    rows = (grid.corners[0, :, None] + down).clamp_(0, grid.height - grid.side)
+    columns = (grid.corners[1, :, None] + across).clamp_(0, grid.width - grid.side)
     places = rows.mul_(grid.width).add_(columns).clamp_max_(grid.last_place)
     missing, best = grid.missing.take(places).add_(error[*found.T] / limit * 1e-3).min(1)
     usable = missing < 0.5

@@ -66,11 +66,14 @@ def synthesise(image: Tensor, hole: Tensor) -> Drafts:
     grid.inherit(half.grid)
     pixels = grid.flatten(torch.addcmul(image, double(pyramid.in_image_units(half.features)), hole))
     main = pyramid.to_features[:1] @ pixels
-    Search(grid, 1, 1).refine(_vote(grid, main.clone(), 1).lerp_(main, grid.known), 0)
-    values, tones, weights = grid.votes(pixels, len(pixels))
+    grid.retone(main)
+    Search(grid, 1, 1).refine(_vote(grid, main.clone()).lerp_(main, grid.known))
+    grid.retone(pixels)
+    values, tones, weights = grid.votes(pixels)
     inexact = _inexactness(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
     if inexact.mean() < NEARLY_EXACT and follow_repeats(grid, grid.unflatten(main)[0], known[0]):
-        values, tones, weights = grid.votes(pixels, len(pixels))
+        grid.retone(pixels)
+        values, tones, weights = grid.votes(pixels)
         inexact = _inexactness(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
     values.addcmul_(tones, grid.flatten(double(inexact)).take(grid.painted))
     sharp, soft = (grid.paint(pixels.clone(), grid.blend(values, weights, w)) for w in (SHARP_WINDOW, SOFT_WINDOW))
@@ -97,22 +100,23 @@ def _coarse_to_fine(pyramid: Pyramid) -> tuple[_Solved, _Solved]:
     colours = pyramid.colours
     for rank, (scale, features, known) in enumerate(reversed(pyramid.levels)):
         grid = PatchGrid(known, *(FINE_PATCHES if scale == 2 else COARSE_PATCHES), 0, features.device)
-        search, guide = Search(grid, scale, colours), grid.flatten(features)
         # The top levels lay the hole out. Below them, the guide would only wash out what they found.
         laying_out = rank == 0 or (rank == 1 and scale > 4)
+        search, guide = Search(grid, scale, colours, rim_only=not laying_out), grid.flatten(features)
         guess = guide.clone()
         if solved:
             grid.inherit(solved[-1].grid)
             start = grid.flatten(double(solved[-1].features, known.shape))
-            _vote(grid, guess.lerp_(start, (1 - GUIDE_PULL * (rank == 1)) * (1 - grid.known)), colours)
+            grid.retone(guess.lerp_(start, (1 - GUIDE_PULL * (rank == 1)) * (1 - grid.known))[:colours])
+            _vote(grid, guess)
         for _ in range(3 if rank == 0 else laying_out):
-            search.explore(guess, rim_only=False)
-            _vote(grid, guess, colours).lerp_(guide, GUIDE_PULL)
-        expected = search.explore(guess, rim_only=not laying_out, expect=scale <= 4)
-        _vote(grid, guess, colours)
+            search.explore(guess)
+            _vote(grid, guess).lerp_(guide, GUIDE_PULL)
+        expected = search.explore(guess, expect=scale <= 4)
+        _vote(grid, guess)
         if scale <= 4 or not laying_out:
-            search.refine(guess, 0)
-            _vote(grid, guess, colours)
+            search.refine(guess)
+            _vote(grid, guess)
         if expected is not None:
             expected = grid.unflatten(grid.paint(guess[:colours].clone(), grid.spread(expected, EXPECTED_WINDOW)))
         solved.append(_Solved(grid, grid.unflatten(guess), expected, _mismatch(grid)))
@@ -123,10 +127,10 @@ def _coarse_to_fine(pyramid: Pyramid) -> tuple[_Solved, _Solved]:
     return half, quarter
 
 
-def _vote(grid: PatchGrid, guess: Tensor, colours: int) -> Tensor:
+def _vote(grid: PatchGrid, guess: Tensor) -> Tensor:
     """Replace the guess, in place, with what its patches copy."""
-    values, tones, weights = grid.votes(guess, colours)
-    values[:colours] += tones
+    values, tones, weights = grid.votes(guess)
+    values[: len(tones)] += tones
     return grid.paint(guess, grid.blend(values, weights, WINDOW))
 
 

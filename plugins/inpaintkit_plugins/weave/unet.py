@@ -6,8 +6,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit_plugins.weave.planes import double
-
 
 def _conv(inputs: int, outputs: int, stride: int = 1) -> nn.Conv2d:
     return nn.Conv2d(inputs, outputs, 3, stride, padding=1)
@@ -48,5 +46,6 @@ class UNet(nn.Module):
         for down in self.down:
             levels.append(down(levels[-1]))
         for level in reversed(range(len(self.up))):
-            levels[level] = self.up[level](levels[level] + double(self.narrow[level](levels[level + 1])))
+            coarser = F.interpolate(self.narrow[level](levels[level + 1]), scale_factor=2.0, mode="bilinear")
+            levels[level] = self.up[level](levels[level] + coarser)
         return F.pixel_shuffle(self.rim(levels[0]).contiguous(), 2).float(), self.gains(levels[1]).contiguous().float()

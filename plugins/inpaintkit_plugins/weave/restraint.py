@@ -1,0 +1,21 @@
+"""Correct the finish where its losses lead it astray. This applies to filling, and training never sees it."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from inpaintkit_plugins.weave.planes import double, halve
+from inpaintkit_plugins.weave.synthesis import Drafts
+
+REACH, DEEP_SHARE = 16, 0.35  # past this depth the finish muddies the copy, and fades to this share
+DETAIL = 0.15  # it trades fine detail for a lower error; this much is given back
+THIN = 4  # in a hole that is nowhere this deep, interpolation errs less and no eye misses the grain
+
+
+def restrained(finished: Tensor, image: Tensor, hole: Tensor, drafts: Drafts) -> Tensor:
+    share = DEEP_SHARE + (1 - DEEP_SHARE) / (1 + (drafts.depth / REACH).square())
+    fill = torch.addcmul(image, drafts.sharp.lerp(finished, share), hole)
+    fill = fill.addcmul(fill - double(halve(fill)), double(drafts.inexact), value=DETAIL)
+    deepest = F.max_pool2d(F.max_pool2d(drafts.depth, 4), 3, 1, 1)
+    thinness = double(((THIN - deepest) / (THIN - 0.5)).clamp(0, 0.85)) * drafts.inexact
+    return fill.lerp(drafts.bridged, double(thinness))
