@@ -7,13 +7,13 @@ from torch import Tensor
 from inpaintkit_plugins.weave.planes import double, halve
 from inpaintkit_plugins.weave.synthesis import Drafts
 
-REACH, DEEP_SHARE = 16, 0.35  # past this depth the finish muddies the copy, and fades to this share
-DETAIL = 0.15  # it trades fine detail for a lower error; this much is given back
+RIM_SHARE, DEEP_SHARE, REACH = 0.85, 0.3, 14  # the finish muddies the copy, so past this depth it fades
+DETAIL = 0.24  # it trades fine detail for a lower error; this much is given back
 THIN = 4  # in a hole that is nowhere this deep, interpolation errs less and no eye misses the grain
 
 
 def restrained(finished: Tensor, image: Tensor, hole: Tensor, drafts: Drafts) -> Tensor:
-    share = DEEP_SHARE + (1 - DEEP_SHARE) / (1 + (drafts.depth / REACH).square())
+    share = DEEP_SHARE + (RIM_SHARE - DEEP_SHARE) / (1 + (drafts.depth / REACH).square())
     fill = torch.addcmul(image, drafts.sharp.lerp(finished, share), hole)
     fill = fill.addcmul(fill - double(halve(fill)), double(drafts.inexact), value=DETAIL)
     deepest = F.max_pool2d(F.max_pool2d(drafts.depth, 4), 3, 1, 1)
