@@ -54,7 +54,7 @@ class Weave(Generator):
     def compute(self, output: str, image: Tensor, hole: Tensor, draft: Tensor | None = None) -> dict[str, Tensor]:
         channels = image.shape[1]
         draft = self.draft(output, image, hole) if draft is None else draft
-        parts = draft.split([*[channels] * 4, 1, *[channels] * 3, 3, 1], 1)
+        parts = draft.split([*[channels] * 4, 1, *[channels] * 3, 3, 1, 1], 1)
         drafts = Drafts(*parts[:FULL_SIZE_DRAFTS], *map(halve, parts[FULL_SIZE_DRAFTS:]))
         fill, uncertainty = self.finish(image, hole, drafts)
         return {"image": fill, "interval": torch.cat([fill.detach(), uncertainty], 1)}

@@ -7,7 +7,7 @@ from torch.fft import irfft2, rfft2
 
 from inpaintkit_plugins.weave.patches import PatchGrid
 
-TOLERANCE = 0.1  # a repeat differs by under this share of what a shift of one pixel does
+TOLERANCE = 0.35  # a repeat differs by under this share of what a shift of one pixel does
 LEAST_OVERLAP = 0.2
 MOST_SHIFTS = 256
 

@@ -14,7 +14,8 @@ THIN = 4  # in a hole that is nowhere this deep, interpolation errs less and no 
 
 def restrained(finished: Tensor, image: Tensor, hole: Tensor, drafts: Drafts) -> Tensor:
     share = DEEP_SHARE + (RIM_SHARE - DEEP_SHARE) / (1 + (drafts.depth / REACH).square())
-    fill = torch.addcmul(image, drafts.sharp.lerp(finished, share), hole)
+    limit = double(drafts.leeway)
+    fill = torch.addcmul(image, drafts.sharp + ((finished - drafts.sharp) * share).clamp(-limit, limit), hole)
     fill = fill.addcmul(fill - double(halve(fill)), double(drafts.inexact), value=DETAIL)
     deepest = F.max_pool2d(F.max_pool2d(drafts.depth, 4), 3, 1, 1)
     thinness = double(((THIN - deepest) / (THIN - 0.5)).clamp(0, 0.85)) * drafts.inexact

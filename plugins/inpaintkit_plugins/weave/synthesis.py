@@ -20,6 +20,7 @@ FINE_PATCHES, COARSE_PATCHES = (8, 4), (6, 2)  # side and stride; fine is full a
 RING = 2  # known pixels around the hole that are copied too, to show how well the copy joins
 GUIDE_PULL = 0.3  # the layout's searches start this share of the way from the guess back to the guide
 EXACT = 0.25  # a copy that misses the rim by less than this share of the contrast counts as exact
+LEEWAY = 2.0  # tone changes by at most this many times the miss; more would smudge flat colours
 NEARLY_EXACT = 0.75  # a picture that is less inexact than this is searched for repeats
 WINDOW, SHARP_WINDOW, SOFT_WINDOW, EXPECTED_WINDOW = 0.35, 0.2, 1.0, 0.5
 
@@ -45,6 +46,8 @@ class Drafts(NamedTuple):
     """Three channels, in the image's units: mismatch at this size and at the next, and the contrast nearby."""
     inexact: Tensor
     """One channel: 0 where a plain copy meets the rim exactly, as in checks and stripes, and near 1 elsewhere."""
+    leeway: Tensor
+    """One channel: how far the copy's tone may be changed, judged by how far a plain copy misses the rim nearby."""
 
 
 class _Solved(NamedTuple):
@@ -70,12 +73,13 @@ def synthesise(image: Tensor, hole: Tensor) -> Drafts:
     Search(grid, 1, 1).refine(_vote(grid, main.clone()).lerp_(main, grid.known))
     grid.retone(pixels)
     values, tones, weights = grid.votes(pixels)
-    inexact = _inexactness(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
+    inexact, leeway = _fit_at_rim(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
     if inexact.mean() < NEARLY_EXACT and follow_repeats(grid, grid.unflatten(main)[0], known[0]):
         grid.retone(pixels)
         values, tones, weights = grid.votes(pixels)
-        inexact = _inexactness(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
-    values.addcmul_(tones, grid.flatten(double(inexact)).take(grid.painted))
+        inexact, leeway = _fit_at_rim(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
+    share, limit = pick(grid.flatten(double(torch.cat([inexact, leeway]))), grid.painted)
+    values.addcmul_(tones.clamp_(-limit, limit), share)
     sharp, soft = (grid.paint(pixels.clone(), grid.blend(values, weights, w)) for w in (SHARP_WINDOW, SOFT_WINDOW))
     bridges = Bridges(grid, pyramid.contrasts.mean((1, 2)))
 
@@ -91,6 +95,7 @@ def synthesise(image: Tensor, hole: Tensor) -> Drafts:
         expected_coarse=pyramid.in_image_units(quarter.expected),
         evidence=torch.cat([half.mismatch * pyramid.spread, quarter.mismatch * pyramid.spread, contrast]),
         inexact=inexact,
+        leeway=leeway,
     )
 
 
@@ -139,10 +144,12 @@ def _mismatch(grid: PatchGrid) -> Tensor:
     return grid.unflatten(grid.paint(torch.zeros_like(grid.known), error))
 
 
-def _inexactness(grid: PatchGrid, pixels: Tensor, copied: Tensor, contrast: Tensor) -> Tensor:
+def _fit_at_rim(grid: PatchGrid, pixels: Tensor, copied: Tensor, contrast: Tensor) -> tuple[Tensor, ...]:
+    """The drafts' `inexact` and `leeway`."""
     miss = (copied - pick(pixels, grid.painted)).abs_().mean(0)
     on_ring = torch.stack([miss, torch.ones_like(miss)]) * grid.known.take(grid.painted)
     sums = halve(grid.unflatten(grid.paint(pixels.new_zeros(2, pixels.shape[1]), on_ring)))
     sums = halve(halve(torch.cat([sums, sums[1:] * contrast])))[None]
-    miss, _, nearby = push_pull(sums / sums[:, 1:2].clamp_min(1e-6), sums[:, 1:2].clamp_max(0.25))[0].square_()
-    return double(double((miss / (miss + EXACT**2 * nearby + 1e-8))[None]), contrast.shape[1:])
+    miss, _, nearby = push_pull(sums / sums[:, 1:2].clamp_min(1e-6), sums[:, 1:2].clamp_max(0.25))[0]
+    inexact = miss.square() / (miss.square() + (EXACT * nearby).square() + 1e-8)
+    return double(double(torch.stack([inexact, LEEWAY * miss])), contrast.shape[1:]).chunk(2)
