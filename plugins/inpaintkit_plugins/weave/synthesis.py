@@ -80,7 +80,9 @@ def synthesise(image: Tensor, hole: Tensor) -> Drafts:
         inexact, leeway = _fit_at_rim(grid, pixels, grid.blend(values, weights, SHARP_WINDOW), contrast)
     share, limit = pick(grid.flatten(double(torch.cat([inexact, leeway]))), grid.painted)
     values.addcmul_(tones.clamp_(-limit, limit), share)
-    sharp, soft = (grid.paint(pixels.clone(), grid.blend(values, weights, w)) for w in (SHARP_WINDOW, SOFT_WINDOW))
+    sharp = grid.paint(pixels.clone(), grid.blend(values, weights, SHARP_WINDOW))
+    soft = grid.paint(pixels.clone(), grid.blend(values, weights, SOFT_WINDOW))
+    del values, tones, weights  # the largest arrays here
     bridges = Bridges(grid, pyramid.contrasts.mean((1, 2)))
 
     assert half.expected is not None and quarter.expected is not None
