@@ -93,6 +93,13 @@ def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_
     assert 0.5 < np.median(ratios) < 2
 
 
+def test_finishing_in_bands_leaves_no_seam(weave, monkeypatch):
+    image = data.grass()[:256, :256]
+    whole = weave.inpaint(image, STRIPS)
+    monkeypatch.setattr("inpaintkit_plugins.weave.generator.FINISH_PIXELS", 256 * 48)
+    assert abs(weave.inpaint(image, STRIPS).astype(int) - whole).max() <= 2
+
+
 def test_kriging_carries_streaks_across_a_hole():
     streaks = torch.from_numpy(np.random.default_rng(0).normal(size=64)).float().expand(1, 64, 64)
     known = ~BLOCK[::4, ::4]

@@ -1,5 +1,7 @@
 """weave: copy the picture's own texture into the hole, and learn only what copying cannot do."""
 
+from collections.abc import Iterator
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -12,6 +14,7 @@ from inpaintkit_plugins.weave.synthesis import Drafts, synthesise
 
 FULL_SIZE_DRAFTS = 5
 FINISH_MARGIN = 8  # known pixels that the finish sees around the hole
+FINISH_PIXELS, BAND_OVERLAP = 1 << 20, 64  # it works in bands, to bound its memory
 
 
 class Weave(Generator):
@@ -33,16 +36,26 @@ class Weave(Generator):
                 continue
             drafts = _drafts(image[one], hole[one])
             rows, columns = (self._extent(hole[one][0, 0].amax(axis)) for axis in (1, 0))
-            near = Drafts(*(_crop(maps, rows, columns, n >= FULL_SIZE_DRAFTS) for n, maps in enumerate(drafts)))
-            place = (one, slice(None), rows, columns)
-            finished, uncertainty[place] = self.finish(image[place], hole[place], near)
-            fill[place] = restrained(finished, image[place], hole[place], near)
+            for seen, kept in self._bands(rows, columns):
+                near = Drafts(*(_crop(maps, seen, columns, n >= FULL_SIZE_DRAFTS) for n, maps in enumerate(drafts)))
+                picture, missing = image[one, :, seen, columns], hole[one, :, seen, columns]
+                finished, doubt = self.finish(picture, missing, near)
+                inner = slice(kept.start - seen.start, kept.stop - seen.start)
+                fill[one, :, kept, columns] = restrained(finished, picture, missing, near)[:, :, inner]
+                uncertainty[one, :, kept, columns] = doubt[:, :, inner]
         return {"image": fill, "uncertainty": uncertainty}
 
     def _extent(self, has_hole: Tensor) -> slice:
         first, last = has_hole.nonzero()[[0, -1], 0].tolist()
         start, stop = max(first - FINISH_MARGIN, 0), min(last + 1 + FINISH_MARGIN, len(has_hole))
         return slice(start - start % self.multiple, stop + -stop % self.multiple)
+
+    def _bands(self, rows: slice, columns: slice) -> Iterator[tuple[slice, slice]]:
+        """The rows that the finish sees at once, and those of them that are kept."""
+        step = self.multiple * max(1, FINISH_PIXELS // (columns.stop - columns.start) // self.multiple)
+        for top in range(rows.start, rows.stop, step):
+            seen = slice(max(top - BAND_OVERLAP, rows.start), min(top + step + BAND_OVERLAP, rows.stop))
+            yield seen, slice(top, min(top + step, rows.stop))
 
     def draft(self, output: str, image: Tensor, hole: Tensor) -> Tensor:
         stacks = [
