@@ -5,6 +5,7 @@ matrix product against a pool of sources nearby. One cost then chooses among the
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -33,9 +34,12 @@ class Search:
         self.grid, self.scale, self.colours, self.rim_only = grid, scale, colours, rim_only
         steps = torch.tensor(NEIGHBOURS, device=grid.device)
         self.neighbours, self.nudges = grid.neighbours(steps), steps[0, :4] * grid.width + steps[1, :4]
-        self.pools: list[tuple[Tensor, Tensor]] | None = None
         sample = grid.unflatten(grid.missing)[0].flatten()[:: 1 + 2 * (grid.missing.numel() // 2000)]
         self.cleanest = float(sample.kthvalue(1 + len(sample) // 10).values)
+
+    @cached_property
+    def pools(self) -> list[tuple[Tensor, Tensor]]:
+        return list(self._pools())
 
     def refine(self, guess: Tensor) -> None:
         """Try a pixel's move, and the shifts of neighbours near and far."""
@@ -44,7 +48,7 @@ class Search:
     def explore(self, guess: Tensor, *, expect: bool = False) -> Tensor | None:
         """Try the best of each patch's pool. With `expect`, return each patch's mean over its likely sources."""
         grid = self.grid
-        proposals, self.pools = self._borrowed(), list(self._pools()) if self.pools is None else self.pools
+        proposals = self._borrowed()
         expected = grid.read(guess[: self.colours], grid.source) if expect else None
         for members, pool in self.pools:
             targets, sources = (self._centred(grid.read(guess, places)) for places in (grid.at[members], pool))
@@ -97,7 +101,7 @@ class Search:
         if not len(clean) or not len(members):
             return
         tiles = [max(1, round(side / tile)) for side in grid.shape]
-        clean = _evenly(clean, max(POOL, min(len(clean), POOL * tiles[0] * tiles[1])))
+        clean = _evenly(clean, POOL * tiles[0] * tiles[1])
         position = torch.stack([clean // grid.width, clean % grid.width]).float()
         corner = grid.corners[:, members]
         keys = corner[0] * tiles[0] // grid.height * tiles[1] + corner[1] * tiles[1] // grid.width
