@@ -41,7 +41,7 @@ class ContextualAttention(Network):
     multiple = 8
     window = 384  # attention's cost grows with the square of the area
 
-    def __init__(self, width: int = 32, start: str = "paper", noise: bool = False) -> None:
+    def __init__(self, width: int = 32, start: str = "paper", noise: bool = False, repaint: bool = False) -> None:
         super().__init__(start, noise)
         full, half, quarter = width, 2 * width, 4 * width
 
@@ -59,7 +59,7 @@ class ContextualAttention(Network):
         self.after_attention = stack(quarter, Conv(quarter), Conv(quarter), activation=elu)
         self.fine = tail(2 * quarter)
         self.coarse_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)
-        self.fine_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)
+        self.fine_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh, repaint=repaint)
 
     def inputs(self, canvas: Tensor, hole: Tensor) -> Tensor:
         """A plane of ones tells the border from the padding."""
