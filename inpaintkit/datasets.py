@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inpaintkit import files, registry
+from inpaintkit import bands, files, registry
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.interfaces import Dataset, Item, Raster, ReadOptions, Split
 
@@ -110,8 +110,7 @@ def _stretch(values: np.ndarray, measured: np.ndarray) -> np.ndarray:
 
 def to_unit(raster: Raster) -> tuple[np.ndarray, np.ndarray | None]:
     """Float32 height x width x 3 in [0, 1], and the gaps if there are any. Gaps hold 0; alpha is left out."""
-    values = np.atleast_3d(raster.values)
-    values = values[..., : 3 if values.shape[2] >= 3 else 1]
+    values = bands.colours(raster.values)
     gaps = ~np.isfinite(values).all(2) if values.dtype.kind == "f" else np.zeros(values.shape[:2], bool)
     if raster.missing is not None:
         gaps |= raster.missing

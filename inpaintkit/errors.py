@@ -17,6 +17,11 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(choices)}."
 
 
+def one_line(error: BaseException) -> str:
+    """A library's message, to quote in one of ours."""
+    return " ".join(str(error).split())[:300]
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a library that comes with one of our extras, or say how to install it."""
     try:

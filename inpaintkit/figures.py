@@ -78,7 +78,7 @@ def _panels(
     yield "original", truth
     yield "input", truth.maximum(hole)
     generator, (height, width) = runner.model.generator, picture.gaps.shape
-    tall, wide = (generator.size or side + -side % generator.multiple for side in (height, width))
+    tall, wide = generator.padded(height), generator.padded(width)
     if tall >= height and wide >= width and generator.channels in (3, None):
         padded = (F.pad(each, (0, wide - width, 0, tall - height), "replicate") for each in (truth * (1 - hole), hole))
         for name, output in generator(*padded).items():

@@ -34,7 +34,7 @@ def example(size: int = 64, channels: int = 3) -> tuple[Tensor, Tensor]:
 
 
 def _example_for(generator: Generator) -> tuple[Tensor, Tensor]:
-    return example(generator.size or 64 + -64 % generator.multiple, generator.channels or 3)
+    return example(generator.padded(64), generator.channels or 3)
 
 
 def check_generator(name: str, **options: Any) -> None:

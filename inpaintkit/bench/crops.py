@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from inpaintkit import bands
 from inpaintkit.datasets import to_unit
 from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Raster
@@ -23,7 +24,7 @@ def _eight_bit(raster: Raster) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _crop(suffix: str, values: np.ndarray, gaps: np.ndarray) -> Crop:
-    rgb = np.ascontiguousarray(values[..., [0, 1, 2] if values.shape[2] >= 3 else [0, 0, 0]])
+    rgb = bands.rgb(values)
     rgb[gaps] = 0
     return suffix, rgb, gaps.copy()
 
@@ -40,7 +41,7 @@ def squares(raster: Raster, size: int, resize: bool, most: int | None) -> list[C
     values, gaps = _eight_bit(raster)
     if resize and min(gaps.shape) > size:
         width, height = (round(side * size / min(gaps.shape)) for side in gaps.shape[::-1])
-        values = np.atleast_3d(cv2.resize(values[..., :3], (width, height), interpolation=cv2.INTER_AREA))
+        values = np.atleast_3d(cv2.resize(bands.colours(values), (width, height), interpolation=cv2.INTER_AREA))
         if gaps.any():
             gaps = cv2.resize(gaps.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA) > 0
         else:

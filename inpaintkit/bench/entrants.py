@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from inpaintkit import files, registry
+from inpaintkit import bands, files, registry
 from inpaintkit.bench.suite import Picture, digest
 from inpaintkit.datasets import file_names
 from inpaintkit.errors import InpaintError
@@ -85,8 +85,7 @@ class Fills:
             raise InpaintError(f"{paths[0]} holds {values.dtype}. Save fills with 8 or 16 bits.")
         if values.dtype == np.uint16:
             values = np.rint(values / 257).astype(np.uint8)
-        colours = values[..., : 3 if values.shape[2] >= 3 else 1]
-        return np.where(picture.holes[bin][..., None], colours, picture.truth), np.nan
+        return np.where(picture.holes[bin][..., None], bands.colours(values), picture.truth), np.nan
 
 
 Entrant = Runner | Fills

@@ -1,12 +1,13 @@
 """A table of plain text, and its forms for the terminal, Markdown and LaTeX. No cell is ever read as markup."""
 
-import re
 from dataclasses import dataclass, field
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
+
+from inpaintkit.markup import markdown_literal, printable
 
 LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -31,10 +32,6 @@ class Table:
         return column in self.numeric and cell.endswith(BEST)
 
 
-def _one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def show(tables: list[Table]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
@@ -49,35 +46,36 @@ def show(tables: list[Table]) -> None:
                 *(
                     Text(cell, "bold")
                     if table.is_best(column, cell)
-                    else Text(_one_line(cell) + "\xa0" * (column in marked))
+                    else Text(printable(cell) + "\xa0" * (column in marked))
                     for column, cell in enumerate(row)
                 )
             )
-        console.print(Text(_one_line(table.title), "bold"), grid)
+        console.print(Text(printable(table.title), "bold"), grid)
         for note in table.notes:
-            console.print(Text(_one_line(note), "dim"))
+            console.print(Text(printable(note), "dim"))
         console.print()
 
 
 def markdown(tables: list[Table]) -> str:
-    def text(raw: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>&|#~$])", r"\\\1", _one_line(raw))
-
     lines = []
     for table in tables:
         rule = ["---:" if column in table.numeric else "---" for column in range(len(table.header))]
         body = [
-            [f"**{cell[:-1]}**\\*" if table.is_best(column, cell) else text(cell) for column, cell in enumerate(row)]
+            [
+                f"**{cell[:-1]}**\\*" if table.is_best(column, cell) else markdown_literal(cell)
+                for column, cell in enumerate(row)
+            ]
             for row in table.rows
         ]
         grid = [f"| {' | '.join(row)} |" for row in (table.header, rule, *body)]
-        lines += [f"## {text(table.title)}", "", *grid, "", *(f"- {text(note)}" for note in table.notes), ""]
+        notes = [f"- {markdown_literal(note)}" for note in table.notes]
+        lines += [f"## {markdown_literal(table.title)}", "", *grid, "", *notes, ""]
     return "\n".join(lines)
 
 
 def latex(tables: list[Table]) -> str:
     def text(raw: str) -> str:
-        return _one_line(raw).translate(str.maketrans(LATEX))
+        return printable(raw).translate(str.maketrans(LATEX))
 
     lines = [r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}."]
     for table in tables:

@@ -14,8 +14,7 @@ from inpaintkit import datasets, holes
 from inpaintkit.bench import crops
 from inpaintkit.bench.masks import Masks
 from inpaintkit.errors import InpaintError, suggestion
-from inpaintkit.interfaces import Item
-from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.interfaces import Item, Protocol
 from inpaintkit.jobs.options import Options
 
 GENERAL = (

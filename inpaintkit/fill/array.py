@@ -30,13 +30,12 @@ def fill_array(
     """Return a filled copy of height x width [x channels] `values`, and the uncertainty if asked.
 
     Non-finite pixels and those of `ignore` are never sources, and stay as they are unless they are in the hole.
-    Without a `hole`, the non-finite values are filled.
+    Without a `hole`, the non-finite pixels are filled.
     """
     if wrap not in get_args(Wrap):
         raise InpaintError(f"There is no wrap '{wrap}'. {suggestion(str(wrap), get_args(Wrap))}")
     filled = np.array(values, order="C")
     pixels = np.atleast_3d(filled)
-    only_non_finite = hole is None
     pending, blocked = _pending_and_blocked(pixels, hole, ignore)
     uncertainty = np.zeros(pending.shape, np.float32) if with_uncertainty else None
 
@@ -54,10 +53,7 @@ def fill_array(
         fill, doubt = generate(generator, window.cut(pixels), unseen, device)
         here, core = pending[window.in_picture], pixels[window.in_picture]
         for channel in range(core.shape[2]):  # plane by plane is several times faster than broadcasting the mask
-            plane = core[..., channel]
-            np.copyto(
-                plane, fill[..., channel][window.in_view], where=~np.isfinite(plane) & here if only_non_finite else here
-            )
+            np.copyto(core[..., channel], fill[..., channel][window.in_view], where=here)
         if uncertainty is not None:
             if doubt is None:
                 raise InpaintError(f"{type(generator).__name__} gives no uncertainty. Use the default model for that.")

@@ -28,8 +28,7 @@ def unpack(image: Any, mask: Any) -> Unpacked:
     elif isinstance(image, torch.Tensor):
         unpacked = _from_tensor(image, mask)
     elif isinstance(image, np.ma.MaskedArray):
-        missing = np.asarray(np.atleast_3d(np.ma.getmaskarray(image)).any(2))
-        unpacked = Unpacked(Raster(image.data, missing), lambda filled: _remasked(image, filled, mask))
+        unpacked = _from_masked(image, mask)
     elif isinstance(image, np.ndarray):
         unpacked = Unpacked(Raster(image))
     else:
@@ -43,12 +42,16 @@ def unpack(image: Any, mask: Any) -> Unpacked:
     return unpacked
 
 
-def _remasked(image: np.ma.MaskedArray, filled: np.ndarray, mask: Any) -> np.ma.MaskedArray:
-    if mask is None:
-        return np.ma.MaskedArray(np.where(image.mask, filled, image.data), False, fill_value=image.fill_value)
-    still_missing = np.array(np.ma.getmaskarray(image))
-    still_missing[files.hole_from(mask, filled.shape[:2])] = False
-    return np.ma.MaskedArray(filled, still_missing, fill_value=image.fill_value)
+def _from_masked(image: np.ma.MaskedArray, mask: Any) -> Unpacked:
+    nulls = np.ma.getmaskarray(image)
+
+    def pack(filled: np.ndarray) -> np.ma.MaskedArray:
+        still_missing = np.array(nulls)
+        still_missing[... if mask is None else files.hole_from(mask, filled.shape[:2])] = False
+        return np.ma.MaskedArray(filled, still_missing, fill_value=image.fill_value)
+
+    missing = np.asarray(np.atleast_3d(nulls).any(2))
+    return Unpacked(Raster(image.data, missing, missing_bands=nulls if image.ndim == 3 else None), pack)
 
 
 def _from_path(path: Path) -> Unpacked:

@@ -18,7 +18,7 @@ def generate(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Fill the `blocked` pixels of an (H, W, C) array. Returns that in its type, and any uncertainty in its units."""
     height, width = blocked.shape
-    padding = [(0, (generator.size or side + -side % generator.multiple) - side) for side in (height, width)]
+    padding = [(0, generator.padded(side) - side) for side in (height, width)]
     if any(after for _, after in padding):
         pixels, blocked = np.pad(pixels, [*padding, (0, 0)], "symmetric"), np.pad(blocked, padding, "symmetric")
 

@@ -5,8 +5,9 @@ The weight file carries its own checksum and generator options, so that it is wh
 
 import hashlib
 import json
+import re
 from inspect import signature
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Generator
 
 FORMAT = 1
-CONFIG, WEIGHTS, CARD, RECIPE = "config.json", "model.safetensors", "README.md", "recipe.toml"
+FILES = CONFIG, WEIGHTS, CARD, RECIPE = "config.json", "model.safetensors", "README.md", "recipe.toml"
 Tensors = dict[str, torch.Tensor]
 
 
@@ -32,6 +33,16 @@ def create_generator(spec: dict[str, Any]) -> tuple[Generator, dict[str, Any]]:
         parameter.name: parameter.default for parameter in parameters if parameter.default is not parameter.empty
     }
     return generator, json.loads(json.dumps({"name": entry.name} | defaults | options, default=str))
+
+
+def without_local_paths(settings: Any) -> Any:
+    """A checkpoint gets shared, so its settings keep only the last part of a path on this machine."""
+    if isinstance(settings, dict):
+        return {key: without_local_paths(each) for key, each in settings.items()}
+    if isinstance(settings, list):
+        return [without_local_paths(each) for each in settings]
+    is_path = isinstance(settings, str) and re.match(r"[/\\~]|[A-Za-z]:[/\\]", settings)
+    return PureWindowsPath(settings).name if is_path else settings  # which splits at both kinds of slash
 
 
 def check_format(found: Any, newest: int, path: Path) -> None:

@@ -9,7 +9,7 @@ import torch
 
 from inpaintkit import registry
 from inpaintkit.device import pick_device
-from inpaintkit.errors import InpaintError, suggestion
+from inpaintkit.errors import InpaintError, one_line, suggestion
 from inpaintkit.hub import checkpoint
 from inpaintkit.hub.model import Model
 
@@ -88,11 +88,10 @@ def _runner_of(path: Path) -> str:
 def _download(repository: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
-    wanted = [checkpoint.CONFIG, checkpoint.WEIGHTS, checkpoint.CARD, checkpoint.RECIPE]
     try:
-        return Path(snapshot_download(repository, revision=revision, allow_patterns=wanted))
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=list(checkpoint.FILES)))
     except Exception as error:  # the client raises its own errors and those of its HTTP library
-        cause = " ".join(str(error).split())[:300]
         raise InpaintError(
-            f"No folder {Path(repository).absolute()}, and neither the Hub nor its cache has '{repository}': {cause}"
+            f"No folder {Path(repository).absolute()}, and neither the Hub nor its cache has '{repository}':"
+            f" {one_line(error)}"
         ) from error

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from inpaintkit import atomic, files, registry
+from inpaintkit import atomic, bands, files, registry
 from inpaintkit.errors import InpaintError
 from inpaintkit.fill import Progress, fill_array, unpack
 from inpaintkit.hub import checkpoint
@@ -69,6 +69,8 @@ class Model:
             with_uncertainty=return_uncertainty,
             progress=progress,
         )
+        if mask is None:
+            bands.keep_measured(raster, filled)
         return unpacked.pack(filled) if uncertainty is None else (unpacked.pack(filled), unpacked.pack_map(uncertainty))
 
     def save_pretrained(self, folder: str | Path, *, half: bool = False) -> None:

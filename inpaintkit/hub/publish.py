@@ -1,12 +1,12 @@
 """Upload a checkpoint to the Hugging Face Hub."""
 
-import re
 import tomllib
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from inpaintkit.errors import InpaintError
+import tomli_w
+
+from inpaintkit.errors import InpaintError, one_line
 from inpaintkit.hub import checkpoint
 from inpaintkit.hub.load import REPOSITORY, from_pretrained
 from inpaintkit.hub.model import Model
@@ -32,7 +32,7 @@ def push(model: str | Path | Model, repository: str, *, public: bool = False, me
         if status in (401, 403):
             cause = "your token may not write there" if get_token() else "you are not logged in"
             raise InpaintError(f"The Hub refused '{repository}': {cause}. Run: hf auth login") from error
-        raise InpaintError(f"Nothing was pushed to '{repository}': {' '.join(str(error).split())[:300]}") from error
+        raise InpaintError(f"Nothing was pushed to '{repository}': {one_line(error)}") from error
 
 
 def _files_of(model: str | Path | Model) -> dict[str, bytes]:
@@ -43,27 +43,17 @@ def _files_of(model: str | Path | Model) -> dict[str, bytes]:
             return _files_of(Path(folder))
     if loaded.folder is None:
         raise InpaintError(f"'{model}' has no checkpoint to push. Give a zoo model or a folder that `train` wrote.")
-    names = checkpoint.CONFIG, checkpoint.WEIGHTS, checkpoint.CARD, checkpoint.RECIPE
-    files = {name: (loaded.folder / name).read_bytes() for name in names if (loaded.folder / name).is_file()}
+    files = {name: path.read_bytes() for name in checkpoint.FILES if (path := loaded.folder / name).is_file()}
     if checkpoint.RECIPE in files:
         files[checkpoint.RECIPE] = _without_local_paths(files[checkpoint.RECIPE], loaded.folder)
     return files
 
 
 def _without_local_paths(recipe: bytes, folder: Path) -> bytes:
-    """A run's recipe says where on this machine its data lay. Only the last part of such a path goes up."""
-    import tomli_w
-
-    def shorten(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: shorten(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [shorten(each) for each in value]
-        is_path = isinstance(value, str) and re.match(r"[/\\~]|[A-Za-z]:[/\\]", value)
-        return PureWindowsPath(value).name if is_path else value  # which splits at both kinds of slash
-
+    """For a recipe that was put beside the weights by hand. One that needs no change keeps its comments."""
     try:
         settings = tomllib.loads(recipe.decode("utf-8-sig"))
     except ValueError as error:
         raise InpaintError(f"{folder / checkpoint.RECIPE} is not valid TOML: {error}") from error
-    return recipe if shorten(settings) == settings else tomli_w.dumps(shorten(settings)).encode()
+    shared = checkpoint.without_local_paths(settings)
+    return recipe if shared == settings else tomli_w.dumps(shared).encode()

@@ -33,6 +33,8 @@ class Raster:
     depths: np.ndarray | None = None
     """For a borehole log, the depth of each row."""
     depth_unit: str = ""
+    missing_bands: np.ndarray | None = None
+    """Boolean, shaped like `values`, if a missing pixel may lack only some bands. NaN needs no such mark."""
 
 
 class Document(ABC):

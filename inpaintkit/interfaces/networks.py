@@ -25,6 +25,10 @@ class Generator(nn.Module):
     channels: int | None = 3
     """How many channels it takes; None for any number."""
 
+    def padded(self, side: int) -> int:
+        """The height or width at which it takes a picture's."""
+        return self.size or side + -side % self.multiple
+
     def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
         """`image` is 0 in the hole. Return "image" and any other outputs, such as "coarse" or "uncertainty"."""
         raise NotImplementedError

@@ -1,16 +1,13 @@
 """`fill --check`: hide some measured pixels, fill them, and compare with plain interpolation."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from inpaintkit.errors import InpaintError
+from inpaintkit.hub import Model
 from inpaintkit.interfaces import Raster, Wrap
-from inpaintkit.jobs.logs import Plan, logarithm
-
-if TYPE_CHECKING:
-    from inpaintkit.hub import Model
+from inpaintkit.jobs.plan import Plan, logarithm
 
 PATCHES = 24
 TRIES = 20
@@ -50,7 +47,7 @@ class Check:
         )
 
 
-def check(model: "Model", raster: Raster, plan: Plan, wrap: Wrap) -> Check:
+def check(model: Model, raster: Raster, plan: Plan, wrap: Wrap) -> Check:
     """Score `model` on strips (of a log) or patches (of a picture) that are about as wide as the real gaps."""
     values = raster.values
     unknown = plan.hole if plan.ignore is None else plan.hole | plan.ignore

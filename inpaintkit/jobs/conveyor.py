@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from inpaintkit.bands import colours
 from inpaintkit.hub import Model
 from inpaintkit.interfaces import Wrap
-from inpaintkit.jobs.logs import Plan
+from inpaintkit.jobs.plan import Plan
 
 DARK = 0.3
 """The conveyor is below this share of the board's brightness."""
@@ -69,8 +70,7 @@ def plan(values: np.ndarray, hole: np.ndarray) -> Plan:
 
 
 def _brightness(values: np.ndarray) -> np.ndarray:
-    bands = np.moveaxis(np.atleast_3d(values), 2, 0)
-    return reduce(np.maximum, bands[:3]) if len(bands) > 2 else bands[0]
+    return reduce(np.maximum, np.moveaxis(colours(values), 2, 0))
 
 
 def _mostly(truths: np.ndarray, share: float = AGREEING) -> bool:

@@ -13,9 +13,9 @@ from inpaintkit import atomic, files
 from inpaintkit.files.reading import naming, require_content
 from inpaintkit.fill import Progress
 from inpaintkit.hub import Model
-from inpaintkit.jobs import logs, preview
+from inpaintkit.jobs import preview
 from inpaintkit.jobs.check import Check, check
-from inpaintkit.jobs.outputs import Outputs, require_free, write_uncertainty
+from inpaintkit.jobs.outputs import Outputs, require_free, write_companion, write_uncertainty
 from inpaintkit.jobs.planning import Planner
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Job:
         with naming(source):
             self.plans = [planner.plan(raster, source, mask) for raster in self.rasters]
         self.companions = [
-            (logs.companion(outputs.filled, raster), plan.hole)
+            (outputs.companion(raster), plan.hole)
             for raster, plan in zip(self.rasters, self.plans, strict=True)
             if plan.is_log
         ]
@@ -81,7 +81,7 @@ class Job:
 
             self.document.write(scratch(self.outputs.filled), self.filled, quality=self.options.quality)
             for path, hole in self.companions:
-                logs.write_companion(scratch(path), hole)
+                write_companion(scratch(path), hole)
             for path, doubt in zip(self.outputs.uncertainties(self.rasters), self.doubts, strict=True):
                 write_uncertainty(scratch(path), doubt)
             if self.outputs.preview:

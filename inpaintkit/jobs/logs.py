@@ -1,70 +1,20 @@
-"""The rules for borehole logs: which gaps to fill, on what scale, and how to mark them."""
+"""The rules for borehole logs: which gaps to fill, and on what scale."""
 
 import logging
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from inpaintkit.errors import InpaintError
-from inpaintkit.interfaces import Raster, Wrap
-
-if TYPE_CHECKING:
-    from inpaintkit.hub import Model
+from inpaintkit.interfaces import Raster
+from inpaintkit.jobs.plan import Plan
 
 Scale = Literal["auto", "log", "linear"]
 MIN_MEASURED = 0.15
 SAMPLE = 1_000_000
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to fill in one raster. A picture's plan needs only `hole` and `ignore`."""
-
-    hole: np.ndarray
-    ignore: np.ndarray | None = None
-    """Neither filled nor used as a source."""
-    logarithmic: bool = False
-    is_log: bool = False
-
-    def fill(
-        self,
-        model: "Model",
-        values: np.ndarray,
-        wrap: Wrap,
-        *,
-        uncertainty: bool = False,
-        progress: Callable[[int, int], None] | None = None,
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """The filled values and, if asked for, their uncertainty; both in the file's units."""
-        result = model.inpaint(
-            logarithm(values) if self.logarithmic else values,
-            self.hole,
-            wrap=wrap,
-            ignore=self.ignore,
-            return_uncertainty=uncertainty,
-            progress=progress,
-        )
-        filled, doubt = result if uncertainty else (result, None)
-        if not self.logarithmic:
-            return filled, doubt
-        guesses = np.exp(filled[self.hole])
-        if doubt is not None:
-            doubt[self.hole] *= guesses  # d(exp x) = exp(x) dx
-        filled = values.copy()
-        filled[self.hole] = guesses if values.dtype.kind == "f" else np.rint(guesses)
-        return filled, doubt
-
-
-def logarithm(values: np.ndarray) -> np.ndarray:
-    """NaN, which is never a source, where there is none."""
-    result = np.full(values.shape, np.nan, np.result_type(values.dtype, np.float32))
-    return np.log(values, out=result, where=values > 0, dtype=result.dtype)
 
 
 def is_log(raster: Raster, *, masked: bool) -> bool:
@@ -111,19 +61,6 @@ def parse_depth(text: str) -> tuple[float, float]:
         return float(top or "-inf"), float(base or "inf")
     except ValueError:
         raise InpaintError(f"--depth takes TOP:BASE, such as 2100:2150.5, not '{text}'.") from None
-
-
-def companion(output: Path, raster: Raster) -> Path:
-    """Where the picture that marks the filled cells goes."""
-    channel = re.sub(r"[^\w-]+", "_", raster.name)
-    return output.with_name(".".join(filter(None, [output.name, channel, "mask.png"])))
-
-
-def write_companion(path: Path, hole: np.ndarray) -> None:
-    """A 1-bit PNG in the log's own row and column order, white where a cell was filled."""
-    from PIL import Image
-
-    Image.frombytes("1", hole.shape[::-1], np.packbits(hole, axis=1).tobytes()).save(path, "PNG")
 
 
 def _rows_within(raster: Raster, depth: tuple[float, float] | None) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.files.reading import format_of
@@ -40,8 +41,15 @@ class Outputs:
         """One file for each raster; if there are several, with the raster's name."""
         if (path := self.uncertainty) is None:
             return []
-        names = [re.sub(r"[^\w-]+", "_", raster.name) for raster in rasters]
-        return [path] if len(rasters) == 1 else [path.with_stem(f"{path.stem}.{name}") for name in names]
+        return [path] if len(rasters) == 1 else [path.with_stem(f"{path.stem}.{_tag(each)}") for each in rasters]
+
+    def companion(self, raster: Raster) -> Path:
+        """The picture that marks a log's filled cells."""
+        return self.filled.with_name(".".join(filter(None, [self.filled.name, _tag(raster), "mask.png"])))
+
+
+def _tag(raster: Raster) -> str:
+    return re.sub(r"[^\w-]+", "_", raster.name)
 
 
 def is_same(first: Path, second: Path) -> bool:
@@ -60,13 +68,16 @@ def require_free(paths: list[Path], inputs: list[Path], overwrite: bool) -> None
             raise InpaintError(f"{path} {'is an input' if is_input else 'exists'}. Add --overwrite to replace it.")
 
 
+def write_companion(path: Path, hole: np.ndarray) -> None:
+    """A 1-bit PNG in the log's own row and column order, white where a cell was filled."""
+    Image.frombytes("1", hole.shape[::-1], np.packbits(hole, axis=1).tobytes()).save(path, "PNG")
+
+
 def write_uncertainty(path: Path, doubt: np.ndarray) -> None:
     if path.suffix.lower() == ".npy":
         with path.open("wb") as file:
             np.save(file, doubt)
     elif path.suffix.lower() == ".png":
-        from PIL import Image
-
         peak = float(doubt.max()) or 1
         Image.fromarray(np.ceil(doubt / peak * 255).astype(np.uint8)).save(path)
         logger.info("In the picture of the uncertainty, white is %.4g. A .tif or .npy holds the values.", peak)

@@ -1,31 +1,34 @@
 """Decide what to fill in a raster, from its mask or else from its missing pixels."""
 
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from inpaintkit import files
+from inpaintkit import bands, files
 from inpaintkit.errors import InpaintError
 from inpaintkit.files.labels import LabelReader
 from inpaintkit.hub import Model
 from inpaintkit.interfaces import Raster, Wrap
 from inpaintkit.jobs import conveyor, logs
 from inpaintkit.jobs.options import Options, split
+from inpaintkit.jobs.plan import Plan
 
 
-class _GapPlan(logs.Plan):
-    """Where a pixel is NaN in some bands only, its other bands are measurements, and stay."""
+@dataclass(frozen=True)
+class _GapPlan(Plan):
+    """Fills a picture's missing pixels, and not the bands of them that were measured."""
+
+    raster: Raster = field(kw_only=True)
 
     def fill(
         self, model: Model, values: np.ndarray, wrap: Wrap, **options: Any
     ) -> tuple[np.ndarray, np.ndarray | None]:
         filled, doubt = super().fill(model, values, wrap, **options)
-        if values.ndim == 3 and values.dtype.kind == "f":
-            finite = np.isfinite(values)
-            np.copyto(filled, values, where=finite & ~finite.all(axis=2, keepdims=True))
+        bands.keep_measured(self.raster, filled)
         return filled, doubt
 
 
@@ -34,7 +37,7 @@ class Planner:
         self.options = options
         self.labels = LabelReader(split(options.classes))
 
-    def plan(self, raster: Raster, source: Path, mask: Any) -> logs.Plan:
+    def plan(self, raster: Raster, source: Path, mask: Any) -> Plan:
         options, missing = self.options, raster.missing
         as_log = logs.is_log(raster, masked=mask is not None) or options.depth is not None or options.scale != "auto"
         if as_log and raster.values.ndim != 2:
@@ -50,12 +53,12 @@ class Planner:
             )
         if hole is not None:
             unwrapped = (options.wrap or raster.wrap) == "none"
-            return conveyor.plan(raster.values, hole) if missing is None and unwrapped else logs.Plan(hole, missing)
+            return conveyor.plan(raster.values, hole) if missing is None and unwrapped else Plan(hole, missing)
         if missing is not None and missing.any():
-            return _GapPlan(self._grown(missing, raster))
+            return _GapPlan(self._grown(missing, raster), raster=raster)
         if options.nodata is None and not options.check:
             raise InpaintError("Nothing marks a hole. Give --mask, or --nodata for the value or colour of the gaps.")
-        return logs.Plan(np.zeros(raster.values.shape[:2], bool))
+        return Plan(np.zeros(raster.values.shape[:2], bool))
 
     def _hole(self, mask: Any, source: Path, raster: Raster) -> np.ndarray:
         shape = raster.values.shape[0], raster.values.shape[1]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from inpaintkit import bands
 from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Raster
-from inpaintkit.jobs.logs import Plan
+from inpaintkit.jobs.plan import Plan
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,9 +66,7 @@ def _nulls(raster: Raster, view: View) -> np.ndarray:
 
 def _limits(raster: Raster, view: View, positive: bool = False) -> tuple[float, float]:
     measured = raster.values[view][~_nulls(raster, view)]
-    measured = measured[np.isfinite(measured) & (measured > (0 if positive else -np.inf))].astype(float)
-    low, high = np.percentile(measured, [1, 99]) if measured.size else (1, 1)
-    return low, high if high > low else low + 1
+    return bands.display_range(measured[measured > 0] if positive else measured, percent=1)
 
 
 def _draw_log(panel: "SubFigure", raster: Raster, plan: Plan, filled: np.ndarray) -> None:
@@ -116,8 +115,7 @@ def _draw_picture(panel: "SubFigure", raster: Raster, plan: Plan, filled: np.nda
         nulls, hole = _nulls(raster, view), plan.hole[view]
         pictures = ("Before", raster.values, nulls), ("After", filled, nulls & ~hole)
         for axes, (when, values, blank) in zip(pair, pictures, strict=True):
-            bands = np.atleast_3d(values[view]).astype(np.float32)
-            rgb = (bands[..., [0, 1, 2] if bands.shape[2] > 2 else [0, 0, 0]] - low) / (high - low)
+            rgb = (bands.rgb(values[view]).astype(np.float32) - low) / (high - low)
             rgb[blank] = NULL_COLOUR
             axes.imshow(np.nan_to_num(rgb).clip(0, 1))
             axes.set_title(when + title)

@@ -1,18 +1,19 @@
 """The model card that a training run leaves beside its weights."""
 
-import re
 from typing import Any
+
+from inpaintkit.markup import markdown_literal
 
 
 def model_card(config: dict[str, Any]) -> str:
     training = config["training"]
     facts = {
-        "Generator": _literal(config["generator"]["name"]),
-        "Data": ", ".join(map(_literal, training["data"])),
+        "Generator": markdown_literal(config["generator"]["name"]),
+        "Data": ", ".join(map(markdown_literal, training["data"])),
         "Training": f"{training['steps']} steps in {training['minutes']} minutes on {training['device']}",
     }
     if "init" in training:
-        facts["Started from"] = _literal(training["init"]["name"])
+        facts["Started from"] = markdown_literal(training["init"]["name"])
     if "validation" in training:
         facts["Held-out scores"] = ", ".join(f"{name} {value:.4g}" for name, value in training["validation"].items())
     return (
@@ -21,8 +22,3 @@ def model_card(config: dict[str, Any]) -> str:
         + "".join(f"- {name}: {fact}\n" for name, fact in facts.items())
         + "\nLoad it with `inpaintkit.from_pretrained`. `recipe.toml` holds the training settings.\n"
     )
-
-
-def _literal(text: str) -> str:
-    """A name as Markdown that shows just that name."""
-    return re.sub(r"([\\`*_\[\]<>&!|#])", r"\\\1", " ".join(text.split()))

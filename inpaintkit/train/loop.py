@@ -154,9 +154,9 @@ class Run:
             states.save(self.folder, self.state, self.trainers[self.state.stage])
 
     def _write_checkpoint(self, folder: Path, scores: dict[str, float]) -> None:
+        shared = Recipe.model_validate(checkpoint.without_local_paths(self.state.recipe))
         training: dict[str, Any] = {
-            # A checkpoint gets shared, so it names a folder without the path to it.
-            "data": [Path(s.name).name if Path(s.name).is_absolute() else s.name for s in self.recipe.data],
+            "data": [source.name for source in shared.data],
             "steps": self.state.step,
             "minutes": round(self.state.seconds / 60, 1),
             "device": self.device.type,
@@ -164,10 +164,7 @@ class Run:
         training |= {key: value for key, value in (("init", self.state.init), ("validation", scores)) if value}
         config = {"format": checkpoint.FORMAT, "generator": self.state.recipe["generator"], "training": training}
         checkpoint.write(folder, self.generator, config)
-        sources = [
-            s.model_copy(update={"name": name}) for s, name in zip(self.recipe.data, training["data"], strict=True)
-        ]
-        atomic.write_text(folder / checkpoint.RECIPE, self.recipe.model_copy(update={"data": sources}).to_toml())
+        atomic.write_text(folder / checkpoint.RECIPE, shared.to_toml())
         atomic.write_text(folder / checkpoint.CARD, model_card(config))
 
     def _seed(self, *place: int) -> None:

@@ -42,7 +42,7 @@ class Validator:
 
     @torch.no_grad()
     def run(self, generator: Generator, output: str, picture: Path) -> dict[str, float]:
-        filler = _OneOutput(generator, output).eval()
+        filler = (generator if output == "image" else _OneOutput(generator, output)).eval()
         scores, columns = [], []
         for example in self.examples:
             pixels = (example.truth * 255).round().byte().permute(1, 2, 0).numpy()

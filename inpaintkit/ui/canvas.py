@@ -7,7 +7,7 @@ from uuid import uuid4
 import cv2
 import numpy as np
 
-from inpaintkit import atomic, files
+from inpaintkit import atomic, bands, files
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model
 from inpaintkit.jobs import Options
@@ -34,14 +34,9 @@ class Canvas:
         if self.values.dtype == np.uint8:
             return 0, 255
         sample = np.s_[:: 1 + self.shape[0] // 512, :: 1 + self.shape[1] // 512]
-        shown = self._colours()[sample]
+        shown = bands.colours(self.values)[sample]
         known = shown if self.raster.missing is None else shown[~self.raster.missing[sample]]
-        low, high = np.percentile(known, [0.1, 99.9]) if known.size else (0, 1)
-        return low, high if high > low else low + 1
-
-    def _colours(self) -> np.ndarray:
-        bands = np.atleast_3d(self.values)
-        return bands[..., : 3 if bands.shape[2] > 2 else 1]
+        return bands.display_range(known, percent=0.1)
 
     def view(self) -> np.ndarray:
         low, high = self.limits
@@ -49,7 +44,7 @@ class Canvas:
             cv2.resize(
                 np.nan_to_num(plane.astype(np.float32), copy=False), self.view_size, interpolation=cv2.INTER_AREA
             )
-            for plane in np.moveaxis(self._colours(), 2, 0)
+            for plane in np.moveaxis(bands.colours(self.values), 2, 0)
         ]
         levels = (np.dstack(planes * (3 // len(planes))).clip(low, high) - low) / (high - low)
         return np.rint(255 * levels).astype(np.uint8)

@@ -62,6 +62,16 @@ def test_a_masked_array_is_filled_where_it_is_masked(model, expected):
     assert not filled.mask.any() and np.array_equal(filled.data, expected)
 
 
+@pytest.mark.parametrize("holder", ["NaN", "masked array", "file"])
+def test_a_pixel_that_lacks_one_band_keeps_the_others(model, holder, tmp_path):
+    values = PIXELS.astype(np.float32)
+    values[HOLE, 1] = np.nan if holder == "NaN" else -9999
+    np.save(tmp_path / "bands.npy", values)
+    image = {"NaN": values, "masked array": np.ma.masked_equal(values, -9999), "file": tmp_path / "bands.npy"}[holder]
+    filled = np.asarray(model.inpaint(image))
+    assert (filled >= 0).all() and np.array_equal(filled[..., ::2], values[..., ::2])
+
+
 def test_an_empty_mask_changes_nothing_and_says_so(model, caplog):
     assert np.array_equal(model.inpaint(PIXELS, HOLE & False), PIXELS)
     assert "marks nothing" in caplog.text

@@ -110,14 +110,6 @@ def test_small_changes_on_a_large_offset_survive():
     assert abs(fill_array(Smooth(), gappy, None, device=CPU)[0] - values).max() < 5e-3
 
 
-def test_a_nan_in_one_band_leaves_the_other_bands_as_measured():
-    values = np.random.default_rng(0).random((9, 9, 3))
-    values[4, 4, 1] = np.nan
-    filled, _ = fill_array(Smooth(), values, None, device=CPU)
-    assert np.isfinite(filled).all()
-    assert np.array_equal(filled[..., ::2], values[..., ::2])
-
-
 def test_a_hole_with_nothing_to_fill_from_is_an_error():
     values, hole = np.zeros((900, 40)), np.ones((900, 40), bool)
     with pytest.raises(InpaintError, match="100%"):

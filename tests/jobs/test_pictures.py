@@ -116,12 +116,13 @@ def test_the_same_kind_comes_out(fill, photo, hole, load, mode, suffix):
     assert np.asarray(result.convert("L"))[hole].mean() > 80
 
 
-def test_a_nan_in_one_band_leaves_the_others(fill, texture, hole):
+@pytest.mark.parametrize("null", [np.nan, -9999])
+def test_a_null_in_one_band_leaves_the_others(fill, texture, hole, null):
     values = texture().astype(np.float32)
-    values[hole, 1] = np.nan
+    values[hole, 1] = null
     tifffile.imwrite("in.tif", values, photometric="rgb")
     fill("in.tif", "out.tif")
-    assert np.isfinite(tifffile.imread("out.tif")).all()
+    assert (tifffile.imread("out.tif") >= 0).all()
     assert np.array_equal(tifffile.imread("out.tif")[..., ::2], values[..., ::2])
 
 

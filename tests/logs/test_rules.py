@@ -8,6 +8,7 @@ from PIL import Image
 from inpaintkit import InpaintError, fill_file
 from inpaintkit.interfaces import Raster
 from inpaintkit.jobs import logs
+from inpaintkit.jobs.plan import Plan
 
 
 def save(folder, values, suffix=".npy"):
@@ -114,7 +115,7 @@ def test_uncertainty_comes_back_from_log_space_in_the_units_of_the_file():
             return np.where(hole, np.log(200), values), 0.1 * hole
 
     hole = np.eye(60, dtype=bool)
-    _, doubt = logs.Plan(hole, logarithmic=True).fill(TenPercentUnsure(), DECADES, "x", uncertainty=True)
+    _, doubt = Plan(hole, logarithmic=True).fill(TenPercentUnsure(), DECADES, "x", uncertainty=True)
     assert doubt == pytest.approx(20 * hole)
 
 

@@ -9,6 +9,7 @@ from inpaintkit import InpaintError
 from inpaintkit.interfaces import Raster
 from inpaintkit.jobs import logs, preview
 from inpaintkit.jobs.check import check
+from inpaintkit.jobs.plan import Plan
 
 
 class Oracle:
@@ -40,7 +41,7 @@ def test_the_error_is_in_the_units_of_the_file_and_real_gaps_are_never_scored(be
 def test_both_methods_work_in_log_space_and_are_scored_outside_it():
     values = np.tile(np.exp(np.clip(np.arange(600), 100, 500) / 100), (4, 1))
     model = Oracle(np.log(2))
-    report = check(model, Raster(values), logs.Plan(np.zeros(values.shape, bool), None, True, True), "none")
+    report = check(model, Raster(values), Plan(np.zeros(values.shape, bool), None, True, True), "none")
     assert report.fill.mean_absolute == pytest.approx(values[model.hole].mean())
     assert report.interpolation.mean_absolute < 0.02 * report.fill.mean_absolute
 
@@ -48,7 +49,7 @@ def test_both_methods_work_in_log_space_and_are_scored_outside_it():
 def test_a_picture_is_interpolated_both_ways():
     rows, columns = np.mgrid[:90, :120]
     values, model = np.dstack([rows, columns, rows + columns]).astype(np.uint8), Oracle(0)
-    report = check(model, Raster(values), logs.Plan((abs(rows - 40) < 4) & (abs(columns - 60) < 4)), "none")
+    report = check(model, Raster(values), Plan((abs(rows - 40) < 4) & (abs(columns - 60) < 4)), "none")
     assert report.fill.mean_absolute == 0
     assert report.interpolation.mean_absolute < 0.2
 
@@ -102,5 +103,5 @@ def test_any_picture_is_drawn_before_and_after(shape, dtype, panels):
     hole[:, -4:] = True
     after = before.copy()
     after[hole] = 0
-    *_, left, right = (axes.images[0].get_array() for axes in panels(Raster(before), logs.Plan(hole), after).values())
+    *_, left, right = (axes.images[0].get_array() for axes in panels(Raster(before), Plan(hole), after).values())
     assert (left != right).any(axis=(0, 2))[-5:].tolist() == [False, True, True, True, True]

@@ -4,8 +4,7 @@ The strips and the sweep of coverage are SAAD's. Its wells and its strips' width
 """
 
 from inpaintkit.datasets import file_item, file_names
-from inpaintkit.interfaces import Dataset, Item, Split
-from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.interfaces import Dataset, Item, Protocol, Split
 
 # Holes that leave 80, 70, 60, 50 and 40% of the wall measured.
 COVERAGES = ((0.18, 0.22), (0.28, 0.32), (0.38, 0.42), (0.48, 0.52), (0.58, 0.62))

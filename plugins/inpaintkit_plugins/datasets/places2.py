@@ -4,8 +4,7 @@ The bins are TMGAN's. It names neither its ten categories nor its masks' shape; 
 """
 
 from inpaintkit.datasets import file_item, file_names
-from inpaintkit.interfaces import Dataset, Item, Split
-from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.interfaces import Dataset, Item, Protocol, Split
 
 FOUR_BINS = ((0.1, 0.2), (0.2, 0.3), (0.3, 0.4), (0.4, 0.5))
 # As torchvision leaves them, as the archives unpack, then a plain selection.

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from inpaintkit.interfaces import Dataset, Item, Raster, Split
-from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.interfaces import Dataset, Item, Protocol, Raster, Split
 from inpaintkit_plugins.datasets.synthetic import drawn
 
 # Each with its credit and licence, as scikit-image documents them.

@@ -7,8 +7,7 @@ import re
 from pathlib import Path
 
 from inpaintkit.datasets import file_item, file_names
-from inpaintkit.interfaces import Dataset, Item, Split
-from inpaintkit.interfaces.datasets import Protocol
+from inpaintkit.interfaces import Dataset, Item, Protocol, Split
 from inpaintkit_plugins.datasets.places2 import FOUR_BINS
 
 

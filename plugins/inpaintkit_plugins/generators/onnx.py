@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from inpaintkit.errors import InpaintError, import_extra
+from inpaintkit.errors import InpaintError, import_extra, one_line
 from inpaintkit.interfaces import Generator
 
 TYPES = {
@@ -40,7 +40,7 @@ class Onnx(Generator):
         try:
             self.session = runtime.InferenceSession(path, settings, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no narrower base
-            raise InpaintError(f"{path} is not an ONNX graph that onnxruntime can load: {_line(error)}") from error
+            raise InpaintError(f"{path} is not an ONNX graph that onnxruntime can load: {one_line(error)}") from error
         self.image_input, self.mask_input = self._find_inputs()
         self.size = self._fixed_size()
         self.multiple = 1 if self.size else 64
@@ -87,7 +87,7 @@ class Onnx(Generator):
         try:
             outputs = self.session.run(None, typed)
         except Exception as error:
-            raise InpaintError(f"{self.path} failed on an input of {image.shape}: {_line(error)}") from error
+            raise InpaintError(f"{self.path} failed on an input of {image.shape}: {one_line(error)}") from error
         # Of a coarse and a refined picture, the refined one comes last.
         pictures = [output for output in outputs if np.shape(output) == image.shape]
         if not pictures:
@@ -109,7 +109,3 @@ class Onnx(Generator):
             whites.append(self.white)
         self.marks_hole, self.white = usual, whites[0]
         logger.warning("%s fills a plain test picture badly. Does it take its image in 0..1?", self.path)
-
-
-def _line(error: Exception) -> str:
-    return " ".join(str(error).split())[:300]

@@ -11,9 +11,9 @@ from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, FEWEST_SECTORS, Image, choose, sector_images
 from inpaintkit_plugins.logs.document import differs, require_size
 from inpaintkit_plugins.logs.heading import DEPTH, Heading, read_heading
-from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.table import read_bytes
 from inpaintkit_plugins.logs.text import TextLog, read_wide
+from inpaintkit_plugins.nulls import find_nulls
 
 AZIMUTH = re.compile(r"(azi?|azim(uth)?|angle|theta|sector|bin|col(umn)?)([\W_]*(deg|index|number|no))?", re.IGNORECASE)
 

@@ -14,8 +14,8 @@ from inpaintkit.errors import import_extra
 from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import FEWEST_NAMED_SECTORS, Image, choose, sector_images
 from inpaintkit_plugins.logs.document import PatchedLog, require_size
-from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.records import Records
+from inpaintkit_plugins.nulls import find_nulls
 
 # By representation code (RP66 v1, appendix B). A code without a size varies in length.
 WRITABLE = {2: ">f4", 7: ">f8", 12: "i1", 13: ">i2", 14: ">i4", 15: "u1", 16: ">u2", 17: ">u4"}

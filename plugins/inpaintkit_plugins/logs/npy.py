@@ -8,7 +8,7 @@ import numpy as np
 from inpaintkit import InpaintError
 from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
 from inpaintkit_plugins.logs.document import require_size, require_suffix
-from inpaintkit_plugins.logs.nulls import find_nulls
+from inpaintkit_plugins.nulls import find_nulls
 
 
 class Npy(Format):
@@ -24,14 +24,13 @@ class Npy(Format):
         require_size(stored.shape[0] * stored.shape[1], options)
         values = np.array(stored, stored.dtype.newbyteorder("="), order="C")
         if values.ndim == 2:
-            missing = find_nulls(values, options)
-        else:
-            missing = np.asarray(find_nulls(values, ReadOptions()).any(axis=2))
-            if options.nodata is not None:
-                if np.size(options.nodata) not in (1, values.shape[2]):
-                    raise InpaintError(f"It has {values.shape[2]} channels, so --nodata takes that many values or one.")
-                missing |= (values == np.asarray(options.nodata, np.result_type(values, np.float32))).all(axis=2)
-        return _Array([Raster(values, missing)], stored.dtype, path)
+            return _Array([Raster(values, find_nulls(values, options))], stored.dtype, path)
+        nulls = find_nulls(values, ReadOptions())
+        if options.nodata is not None:
+            if np.size(options.nodata) not in (1, values.shape[2]):
+                raise InpaintError(f"It has {values.shape[2]} channels, so --nodata takes that many values or one.")
+            nulls[(values == np.asarray(options.nodata, np.result_type(values, np.float32))).all(axis=2)] = True
+        return _Array([Raster(values, np.asarray(nulls.any(axis=2)), missing_bands=nulls)], stored.dtype, path)
 
 
 @dataclass

@@ -9,8 +9,8 @@ import numpy as np
 from inpaintkit.interfaces import Raster, ReadOptions
 from inpaintkit_plugins.logs.channels import Image
 from inpaintkit_plugins.logs.document import PatchedLog, require_size
-from inpaintkit_plugins.logs.nulls import find_nulls
 from inpaintkit_plugins.logs.table import Table
+from inpaintkit_plugins.nulls import find_nulls
 
 MOST_DECIMALS = 10
 SAMPLE_ROWS = 2000

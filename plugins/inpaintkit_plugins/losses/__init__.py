@@ -1,4 +1,4 @@
-"""Losses from the papers. They measure pictures in [0, 1]."""
+"""Losses, the papers' and ours. They measure pictures in [0, 1]."""
 
 from inpaintkit.registry import Register, hookimpl
 
@@ -8,6 +8,9 @@ LOSSES = {
     "discounted-l1": ("pixels:DiscountedL1", "Absolute error that counts less deep in the hole (CAM)"),
     "lbp": ("lbp:LBP", "Difference of local binary patterns, for texture (TMGAN)"),
     "perceptual": ("perceptual:Perceptual", "Difference of ResNet-18 features (after Johnson et al. 2016)"),
+    "log-error": ("pixels:LogError", "Each image's PSNR, as a loss"),
+    "grain": ("grain:Grain", "Keeps as much fine detail as the truth has"),
+    "laplace": ("pixels:Laplace", "Teaches a last channel to predict the error"),
     "lsgan": ("adversarial:LeastSquares", "Least-squares adversarial objective (TMGAN)"),
     "bce": ("adversarial:CrossEntropy", "Cross-entropy adversarial objective (SAAD, CE, GLCIC)"),
     "wgan-gp": ("adversarial:Wasserstein", "Wasserstein objective with a gradient penalty in the hole (CAM)"),

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from inpaintkit.errors import InpaintError
+from inpaintkit.errors import InpaintError, one_line
 from inpaintkit.interfaces import Discriminator, Loss, Pair
 from inpaintkit_plugins.ops import imagenet_scaled
 
@@ -30,9 +30,8 @@ class Perceptual(Loss):
         try:
             features = timm.create_model(backbone, pretrained, features_only=True, out_indices=range(stages + 1))
         except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
-            cause = " ".join(str(error).split())[:200]
             raise InpaintError(
-                f"The timm model '{backbone}' did not load. Check its name and the network: {cause}"
+                f"The timm model '{backbone}' did not load. Check its name and the network: {one_line(error)}"
             ) from error
         self.features = features.eval().requires_grad_(False).to(memory_format=torch.channels_last)
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
+from inpaintkit_plugins.ops import weighted_mean
 
 
 def _depth(hole: Tensor) -> Tensor:
@@ -47,3 +48,18 @@ class DiscountedL1(Loss):
 
     def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
         return pair.mean((pair.fake - pair.truth).abs() * self.gamma ** _depth(pair.hole))
+
+
+class LogError(Loss):
+    """The log of each image's mean squared error: PSNR, so that faint textures count as much as bold ones."""
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        return (weighted_mean((pair.fake - pair.truth).square(), pair.region).mean(1) + 2e-5).log().mean()
+
+
+class Laplace(Loss):
+    """Teaches an output's last channel to be the expected absolute error of the others (a Laplace likelihood)."""
+
+    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
+        error, spread = (pair.fake - pair.truth)[:, :-1].abs(), pair.fake[:, -1:].abs() + 1e-3
+        return pair.mean(error / spread + spread.log())

@@ -5,7 +5,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from inpaintkit_plugins.logs.nulls import CONVENTIONAL
+from inpaintkit.interfaces import Raster, ReadOptions
+from inpaintkit_plugins.nulls import find_nulls
 from inpaintkit_plugins.pictures.stored import UnsuitableError
 
 NEAR = 6 / 255
@@ -18,21 +19,18 @@ BLEND = 3
 """How many pixels deep the edge of a gap may be blended with its colour."""
 
 
-def missing(values: np.ndarray, declared: float | None, nodata: float | tuple[float, ...] | None) -> np.ndarray | None:
-    bands = np.atleast_3d(values)
+def with_gaps(values: np.ndarray, declared: float | None, nodata: float | tuple[float, ...] | None) -> Raster:
+    bands, by_band = np.atleast_3d(values), None
     nulls = [value for value in (declared, nodata) if isinstance(value, int | float)]
-    found = []
     if values.dtype.kind == "f":
-        nulls += CONVENTIONAL
-        found.append(~np.isfinite(bands).all(axis=2))
-    with np.errstate(over="ignore"):
-        # One band of a whole-number colour may equal the null by chance.
-        combine = np.any if values.dtype.kind == "f" else np.all
-        found += [combine(bands == null, axis=2) for null in nulls]
+        by_band = find_nulls(bands, ReadOptions(), *nulls)
+        found = [by_band.any(axis=2)]
+    else:  # one band of a whole-number colour may equal the null by chance
+        found = [np.all(bands == null, axis=2) for null in nulls]
     if isinstance(nodata, tuple):
         found.append(_painted(bands, nodata))
     gaps = np.logical_or.reduce(found)
-    return gaps if gaps.any() else None
+    return Raster(values, gaps, missing_bands=by_band if values.ndim == 3 else None) if gaps.any() else Raster(values)
 
 
 def _painted(bands: np.ndarray, colour: tuple[float, ...]) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.files.palettes import reindexed
-from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Format, ReadOptions
 from inpaintkit_plugins.pictures import CONTAINERS, gaps, pillow, png, tiff
 from inpaintkit_plugins.pictures.stored import Stored, UnsuitableError
 
@@ -59,7 +59,7 @@ class Picture(Document):
             values = stored.palette[values.view(np.uint8) if values.dtype == bool else values]
         elif values.dtype == bool:
             values = np.where(values, np.uint8(255), np.uint8(0))
-        self.rasters = [Raster(values, gaps.missing(values, stored.nodata, options.nodata))]
+        self.rasters = [gaps.with_gaps(values, stored.nodata, options.nodata)]
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
         container = CONTAINERS.get(path.suffix.lower())

@@ -1,4 +1,4 @@
-"""The losses that weave's finish trains with. Any generator can use them."""
+"""A loss of ours against blur, which the reconstruction losses reward."""
 
 import torch
 import torch.nn.functional as F
@@ -6,13 +6,6 @@ from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
 from inpaintkit_plugins.ops import fine_detail, weighted_mean
-
-
-class LogError(Loss):
-    """The log of each image's mean squared error: PSNR, so that faint textures count as much as bold ones."""
-
-    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
-        return (weighted_mean((pair.fake - pair.truth).square(), pair.region).mean(1) + 2e-5).log().mean()
 
 
 class Grain(Loss):
@@ -31,11 +24,3 @@ class Grain(Loss):
             ratio = fake / real
             ratios.append((ratio / ratio.detach().clamp(self.least, self.most)).log().abs().mean())
         return torch.stack(ratios).mean()
-
-
-class Laplace(Loss):
-    """Teaches an output's last channel to be the expected absolute error of the others (a Laplace likelihood)."""
-
-    def generator(self, pair: Pair, discriminator: Discriminator | None) -> Tensor:
-        error, spread = (pair.fake - pair.truth)[:, :-1].abs(), pair.fake[:, -1:].abs() + 1e-3
-        return pair.mean(error / spread + spread.log())

@@ -1,4 +1,4 @@
-"""Which values of a log mean 'not measured'."""
+"""Which values of a log or a float picture mean 'not measured'."""
 
 import numpy as np
 
