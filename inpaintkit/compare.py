@@ -52,7 +52,8 @@ def compare(
     with cluster.main_process_first():
         data = _with_test_split(data, chosen.data_root, folder / "data")
         find_suites(datasets or [data], chosen, folder)  # a mistake here should not wait for the training to end
-        planned = {name: each.changed(overrides, data, steps) for name, each in _named(recipes).items()}
+        warm = init is not None
+        planned = {name: each.changed(overrides, data, steps, warm=warm) for name, each in _named(recipes).items()}
         if both := planned.keys() & {model.name for model in others}:
             raise InpaintError(f"'{min(both)}' is both a recipe and one of --models. Copy the recipe to another name.")
         _keep_to_plan(folder / "plan.json", planned, init)
@@ -119,14 +120,20 @@ def _with_test_split(data: str | Path, data_root: str | Path | None, links: Path
     return links.resolve()
 
 
+def _plan(start: Any, recipe: Recipe) -> dict[str, Any]:
+    return {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}
+
+
 def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | None) -> None:
     """Runs that were trained under other terms must not end up in one table."""
     start = init and checkpoint.checksum(from_pretrained(init, device="cpu").generator.state_dict())
     earlier: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
     checkpoint.check_format(earlier.get("format"), FORMAT, path)
     for name, recipe in planned.items():
-        plan = {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}
-        if earlier["recipes"].get(name) != plan and any((path.parent / "runs" / name).glob(f"*/{state.FILE}")):
+        plan, before = _plan(start, recipe), earlier["recipes"].get(name)
+        # Parsed again, so that it has the defaults of keys that were added since.
+        same = before and plan == _plan(before["init"], Recipe.parse(before["recipe"], str(path)))
+        if not same and any((path.parent / "runs" / name).glob(f"*/{state.FILE}")):
             raise InpaintError(
                 f"{path.parent} trained '{name}' with another recipe, data, --steps or --init. Choose another --out."
             )

@@ -125,10 +125,10 @@ class Run:
 
     def _end_stage(self) -> None:
         state = self.state
-        if state.stage + 1 == len(self.recipe.stages):
+        if (following := self.recipe.stage_after(state.stage)) is None:
             state.finished = True
         else:
-            state.stage, state.stage_step, state.stage_seconds, state.best = state.stage + 1, 0, 0.0, None
+            state.stage, state.stage_step, state.stage_seconds, state.best = following, 0, 0.0, None
 
     def _validate(self) -> None:
         state, output = self.state, self.recipe.stages[self.state.stage].output

@@ -97,7 +97,8 @@ class Optimiser(Table):
 class Stage(Table):
     output: str = "image"
     train: list[str] | None = None
-    steps: PositiveInt
+    steps: NonNegativeInt
+    warm_up: bool = False
     size: PositiveInt = 256
     batch: PositiveInt = 8
     examples: PositiveInt | None = None
@@ -122,9 +123,20 @@ class Recipe(Table):
     validation: Validation = Validation()
     stages: list[Stage] = Field(min_length=1)
 
+    @field_validator("stages")
+    @classmethod
+    def _has_steps(cls, stages: list[Stage]) -> list[Stage]:
+        if not any(stage.steps for stage in stages):
+            raise ValueError("no stage has any steps, or with --init none but the warm-ups")
+        return stages
+
     @property
     def steps(self) -> int:
         return sum(stage.steps for stage in self.stages)
+
+    def stage_after(self, index: int) -> int | None:
+        """The next stage that has steps. After -1, that is the first."""
+        return next((later for later, stage in enumerate(self.stages) if later > index and stage.steps), None)
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
@@ -135,13 +147,16 @@ class Recipe(Table):
         data: str | Path | None = None,
         steps: int | None = None,
         minutes: float | None = None,
+        warm: bool = False,
     ) -> Self:
-        """A copy with what the command line asks for."""
+        """A copy with what the command line asks for. A `warm` start skips the warm-ups, which would undo it."""
         if steps is not None and minutes is not None:
             raise InpaintError("Give --steps or --minutes, not both.")
         table = self.model_dump(mode="json", exclude_none=True)
         for override in overrides:
             _apply(table, override)
+        for stage in table["stages"] if warm else ():
+            stage["steps"] = 0 if stage.get("warm_up") is True else stage.get("steps")
         if data is not None:
             table["data"] = [{"name": str(data)}]
         if minutes is not None:
@@ -153,12 +168,12 @@ class Recipe(Table):
         """Each stage keeps its share, and at least one step; with fewer steps than stages, the last ones run."""
         if steps < 1:
             raise InpaintError(f"--steps must be at least 1, not {steps}.")
-        stages = self.stages[-steps:]
-        marks = [0, *accumulate(stage.steps for stage in stages)]
-        ends = [0]
-        for index, mark in enumerate(marks[1:], 1):
-            ends.append(min(max(round(mark * steps / marks[-1]), ends[-1] + 1), steps - len(stages) + index))
-        scaled = [s.model_copy(update={"steps": b - a}) for s, (a, b) in zip(stages, pairwise(ends), strict=True)]
+        running = [index for index, stage in enumerate(self.stages) if stage.steps][-steps:]
+        marks, ends = list(accumulate(self.stages[index].steps for index in running)), [0]
+        for count, mark in enumerate(marks, 1):
+            ends.append(min(max(round(mark * steps / marks[-1]), ends[-1] + 1), steps - len(running) + count))
+        lengths = {index: stop - start for index, (start, stop) in zip(running, pairwise(ends), strict=True)}
+        scaled = [stage.model_copy(update={"steps": lengths.get(n, 0)}) for n, stage in enumerate(self.stages)]
         return self.model_copy(update={"stages": scaled, "minutes": None})
 
     @classmethod

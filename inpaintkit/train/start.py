@@ -1,8 +1,10 @@
 """Start a training run, or take one up again."""
 
+import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -10,6 +12,7 @@ from inpaintkit import registry
 from inpaintkit.cluster import join
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model, checkpoint, from_pretrained
+from inpaintkit.interfaces import Generator
 from inpaintkit.train import state as states
 from inpaintkit.train.loop import Run
 from inpaintkit.train.recipe import Recipe, load_recipe
@@ -38,32 +41,32 @@ def train(
     if resume:
         state, saved = states.read(folder)
         planned = Recipe.model_validate(state.recipe)
-        same_recipe = (asked.generator.name, asked.summary) == (planned.generator.name, planned.summary)
-        if not same_recipe or planned.changed(overrides, data, steps, minutes) != planned.changed():
+        same_generator = asked.generator.name == planned.generator.name
+        if not same_generator or planned.changed(overrides, data, steps, minutes) != planned.changed():
             length = f"{planned.minutes} minutes" if planned.minutes else f"{planned.steps} steps"
             raise InpaintError(
                 f"--resume keeps the plan in {folder / checkpoint.RECIPE} ({length}), and this asks for another."
                 f" Drop the changes, or start a new run with --init {folder}."
             )
+        if asked.summary != planned.summary:  # as when a release has renewed a recipe of the zoo
+            logger.warning("Going on by the plan in %s, which is not that of '%s'.", folder / checkpoint.RECIPE, recipe)
         if state.finished:
             logger.info("The run in %s has already finished.", folder)
             return folder
     else:
-        if any(
-            (folder / name).exists() for name in (states.FILE, checkpoint.WEIGHTS, checkpoint.CARD, checkpoint.RECIPE)
-        ):
+        if any((folder / name).exists() for name in (states.FILE, *checkpoint.FILES)):
             raise InpaintError(
                 f"{folder} holds files that training would replace. Add --resume, or choose another --out."
             )
-        planned, saved = asked.changed(overrides, data, steps, minutes), None
-        state = states.State(planned.model_dump(mode="json"))
+        planned, saved = asked.changed(overrides, data, steps, minutes, warm=init is not None), None
+        state = states.State(planned.model_dump(mode="json"), stage=planned.stage_after(-1) or 0)
 
     cluster, place = join(device)
     torch.manual_seed(planned.seed)
     generator, state.recipe["generator"] = checkpoint.create_generator(planned.generator.model_dump())
     if init is not None and not resume:
         start = from_pretrained(init, device="cpu")
-        checkpoint.load_weights(generator, start.generator.state_dict(), f"--init {start.name}")
+        _start_from(start, generator, state.recipe["generator"])
         name = Path(start.name).name if Path(start.name).exists() else start.name
         state.init = {"name": name, "training": start.config.get("training")}
     if data_root is not None:
@@ -72,3 +75,18 @@ def train(
     cluster.wait_for_everyone()  # no process may write before all have found the folder free
     run.train(saved, stop_after)
     return folder
+
+
+def _start_from(start: Model, generator: Generator, spec: dict[str, Any]) -> None:
+    try:
+        checkpoint.load_weights(generator, start.generator.state_dict(), f"--init {start.name}")
+    except InpaintError as error:
+        theirs = start.config["generator"]
+        if theirs["name"] != spec["name"]:
+            raise InpaintError(
+                f"--init {start.name} has the generator '{theirs['name']}', and the recipe '{spec['name']}'."
+            ) from error
+        cures = [
+            f"--set generator.{key}={json.dumps(value)}" for key, value in theirs.items() if spec.get(key) != value
+        ]
+        raise InpaintError(f"{error} To match it, add {' '.join(cures)}") from error

@@ -105,8 +105,25 @@ def test_init_starts_from_a_model_and_records_it(recipe, tmp_path):
     )
     torch.testing.assert_close(tuned.generator.state_dict(), start.generator.state_dict())
     assert tuned.config["training"]["init"]["name"] == "first"
-    with pytest.raises(InpaintError, match="does not fit"):
+    with pytest.raises(InpaintError, match=r"does not fit.* add --set generator.width=4$"):
         train(recipe, tmp_path / "c", init=first, overrides=["generator.width=8"])
+
+
+def test_init_skips_the_warm_up_and_gives_its_steps_to_the_rest(recipe, tmp_path):
+    options = {"steps": 4, "overrides": ["stages.0.warm_up=true"]}
+    cold = train(recipe, tmp_path / "cold", **options)
+    warm = train(recipe, tmp_path / "warm", init=cold, stop_after=2, **options)
+    train(recipe, warm, resume=True, **options)
+    assert [[(row["stage"], row["step"]) for row in outcome(run)[0]] for run in (cold, warm)] == [
+        [("1", "1"), ("2", "4")],
+        [("2", "4")],
+    ]
+
+
+def test_a_run_resumes_after_its_recipe_was_renewed(recipe, straight, tmp_path):
+    folder = train(recipe, tmp_path / "run", stop_after=8)
+    recipe.write_text('summary = "wider"' + recipe.read_text().replace("width = 4", "width = 8"))
+    assert outcome(train(recipe, folder, resume=True)) == straight
 
 
 def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path):
@@ -130,6 +147,7 @@ def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path
         ("stages.0.losses.0.name=lsgan", "needs a discriminator"),
         ("generator={name='telea'}", "no weights"),
         ("data=[]", "--data"),
+        ("stages.*.steps=0", "no stage has any steps"),
     ],
 )
 def test_a_mistake_in_any_stage_shows_before_training(recipe, tmp_path, override, message):
