@@ -1,6 +1,9 @@
 """Muon (Jordan et al. 2024): momentum, with each layer's update made orthogonal.
 
 torch.optim.Muon takes no convolutions, and works in bfloat16, which is slow on most CPUs.
+
+Its steps keep their size where the gradient is only noise, so without weight decay the weights grow until a deep
+network's inner layers die. A filter's length settles near sqrt(600 * rate / weight_decay) at a first beta of 0.9.
 """
 
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-GAIN = 10  # an orthogonal update has small entries; with this, Adam's usual rates suit it
+GAIN = 10  # an orthogonal update has small entries; with this, rates are of the order of Adam's
 
 
 class Muon(torch.optim.Optimizer):
