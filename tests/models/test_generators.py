@@ -7,7 +7,7 @@ import inpaintkit
 from inpaintkit import InpaintError, registry
 from inpaintkit.testing import example
 from inpaintkit_plugins.generators import NETWORKS, network
-from inpaintkit_plugins.generators.contextual_attention import attend
+from inpaintkit_plugins.generators.contextual_attention import EVEN, attention, paste
 from inpaintkit_plugins.generators.poisson import blend
 
 
@@ -95,9 +95,22 @@ def test_attention_copies_the_matching_patch_from_outside_the_hole():
     tile = torch.randn(1, 16, 8, 8, generator=torch.Generator().manual_seed(0))
     clean, hole = tile.repeat(1, 1, 4, 4), torch.zeros(1, 1, 32, 32)
     hole[..., 12:16, 12:16] = 1
-    rebuilt = attend(clean * (1 - hole / 2), hole)
+    faint = clean * (1 - hole / 2)
+    rebuilt = paste(faint, attention(faint, hole), EVEN)
     torch.testing.assert_close(rebuilt * hole, clean * hole)
-    assert not attend(clean, torch.ones_like(hole)).any()
+    assert not attention(clean, torch.ones_like(hole)).any()
+
+
+def test_cam_copies_the_direction_of_the_grain_before_any_training():
+    grain = torch.rand(64, generator=torch.Generator().manual_seed(0)).expand(1, 3, 64, 64)
+    hole = torch.zeros(1, 1, 64, 64)
+    hole[..., 20:44, 20:44] = 1
+    plain, copied = (
+        tiny("contextual-attention", start="mean", copy_detail=on)(grain, hole)["image"][..., 20:44, 20:44]
+        for on in (False, True)
+    )
+    across, along = (copied.diff(dim=axis).abs().mean() for axis in (3, 2))
+    assert plain.std() < 1e-6 and across > 0.1 and across > 3 * along
 
 
 def test_poisson_blending_removes_a_colour_offset_and_keeps_the_texture():

@@ -21,7 +21,6 @@ class CompletionNet(Network):
         start: str = "paper",
         noise: bool = False,
         upsample: str = "transposed",
-        repaint: bool = False,
     ) -> None:
         super().__init__(start, noise)
         self.poisson = poisson
@@ -30,7 +29,7 @@ class CompletionNet(Network):
         middle = [Conv(quarter), Conv(quarter), *dilated(quarter), Conv(quarter), Conv(quarter)]
         up = [doubling(upsample, half), Conv(half), doubling(upsample, full), Conv(full // 2)]
         self.body = seeking_edges(stack(self.planes, *down, *middle, *up, activation=relu, batch_norm=True))
-        self.head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, repaint=repaint)
+        self.head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         return {"image": self.head(self.body(self.inputs(canvas, hole)), canvas, hole)}

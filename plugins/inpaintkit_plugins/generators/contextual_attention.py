@@ -1,8 +1,12 @@
 """Yu et al., "Generative Image Inpainting with Contextual Attention" (CAM, or DeepFill v1; CVPR 2018).
 
 The layers follow the authors' code. Our departures: each picture has its own hole, where that code has one per batch;
-and patches that touch the hole are left out of the softmax, where that code zeroes their scores.
+and patches that touch the hole are left out of the softmax, where that code zeroes their scores. With `copy_detail`,
+the attention also pastes the picture's own fine detail, at a learned strength. The paper's decoder has to learn to draw
+that from pasted features, which a run of minutes does not teach it.
 """
+
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -12,21 +16,33 @@ from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
 from inpaintkit_plugins.ops import Conv, Layer, Resized, dilated, elu, relu, stack
 
 SHARPNESS = 10
+EVEN = torch.full((4,), 0.5)
+BELL = torch.sin(
+    torch.pi * (torch.arange(16) + 0.5) / 16
+).square()  # an even mean of four patches would halve the detail
 
 
-def attend(features: Tensor, hole: Tensor) -> Tensor:
-    """Rebuild (B, C, H, W) features from their own patches outside the hole; zeros if there is no such patch."""
+def attention(features: Tensor, hole: Tensor) -> Tensor:
+    """(B, N places, N sources) weights, from every second feature to those outside the hole; zeros if none is."""
     halved = features[..., ::2, ::2]
     height, width = halved.shape[-2:]
     patches = F.unfold(halved, 3, padding=1)  # (B, 9C, N)
-    scores = patches.mT @ F.normalize(patches, dim=1, eps=1e-4)  # (B, N places, N sources)
+    scores = patches.mT @ F.normalize(patches, dim=1, eps=1e-4)
     by_columns = _fused(scores).view(-1, height, width, height, width).permute(0, 2, 1, 4, 3).reshape(scores.shape)
     scores = _fused(by_columns).view(-1, width, height, width, height).permute(0, 2, 1, 4, 3).reshape(scores.shape)
 
     barred = F.max_pool2d(F.adaptive_max_pool2d(hole, (height, width)), 3, 1, 1).flatten(2) > 0  # (B, 1, N)
-    weights = (SHARPNESS * scores).masked_fill(barred, torch.finfo(scores.dtype).min).softmax(2) * ~barred
-    pasted = F.unfold(features, 4, padding=1, stride=2) @ weights.mT  # (B, 16C, N places)
-    return F.fold(pasted, features.shape[-2:], 4, padding=1, stride=2) / 4
+    return (SHARPNESS * scores).masked_fill(barred, torch.finfo(scores.dtype).min).softmax(2) * ~barred
+
+
+def paste(maps: Tensor, weights: Tensor, window: Tensor) -> Tensor:
+    """Rebuild (B, C, H, W) maps from their own patches, which overlap by half and fade by the 1-D `window`."""
+    side = len(window)
+    grid: dict[str, Any] = {"kernel_size": side, "padding": side // 4, "stride": side // 2}
+    pasted = F.unfold(maps, **grid) @ weights.mT  # (B, C * side * side, N places)
+    return F.fold(
+        pasted * window.outer(window).to(pasted).view(-1, 1).repeat(maps.shape[1], 1), maps.shape[-2:], **grid
+    )
 
 
 def _fused(scores: Tensor) -> Tensor:
@@ -41,7 +57,7 @@ class ContextualAttention(Network):
     multiple = 8
     window = 384  # attention's cost grows with the square of the area
 
-    def __init__(self, width: int = 32, start: str = "paper", noise: bool = False, repaint: bool = False) -> None:
+    def __init__(self, width: int = 32, start: str = "paper", noise: bool = False, copy_detail: bool = False) -> None:
         super().__init__(start, noise)
         full, half, quarter = width, 2 * width, 4 * width
 
@@ -59,7 +75,8 @@ class ContextualAttention(Network):
         self.after_attention = stack(quarter, Conv(quarter), Conv(quarter), activation=elu)
         self.fine = tail(2 * quarter)
         self.coarse_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)
-        self.fine_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh, repaint=repaint)
+        self.fine_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)
+        self.strength = nn.Conv2d(full // 2, 1, 1) if copy_detail else None
 
     def inputs(self, canvas: Tensor, hole: Tensor) -> Tensor:
         """A plane of ones tells the border from the padding."""
@@ -71,6 +88,12 @@ class ContextualAttention(Network):
             return {"coarse": coarse}
         canvas = torch.lerp(canvas, coarse, hole)
         inputs = self.inputs(canvas, hole)
-        copied = attend(self.before_attention(inputs), hole).contiguous(memory_format=torch.channels_last)
-        features = torch.cat([self.dilated(inputs), self.after_attention(copied)], 1)
-        return {"coarse": coarse, "image": self.fine_head(self.fine(features), canvas, hole)}
+        features = self.before_attention(inputs)
+        weights = attention(features, hole)
+        copied = paste(features, weights, EVEN).contiguous(memory_format=torch.channels_last)
+        features = self.fine(torch.cat([self.dilated(inputs), self.after_attention(copied)], 1))
+        image = self.fine_head(features, canvas, hole)
+        if self.strength is not None:
+            detail = canvas - F.interpolate(F.avg_pool2d(canvas, 8), scale_factor=8, mode="bilinear")
+            image = image + hole * 2 * self.strength(features).sigmoid() * paste(detail, weights, BELL)
+        return {"coarse": coarse, "image": image}

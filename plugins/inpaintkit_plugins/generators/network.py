@@ -11,9 +11,6 @@ The last two learn much faster. Untrained, they return their start, so score tha
 Two more options of ours keep a briefly trained network from answering its discriminator with a grid: `noise` adds an
 input channel of noise, as strong as the detail around the hole, to make grain from; `upsample = "bilinear"` replaces
 the transposed convolutions.
-
-A residual leaves the known pixels as they are, so they teach the network nothing. With `repaint`, the last layer adds
-to a blurred picture everywhere, and learns from the known pixels how to draw detail, as it does in the papers.
 """
 
 from collections.abc import Callable
@@ -35,14 +32,10 @@ class Head(nn.Module):
     """The last layer. It stays in float32, since bfloat16 has too few levels for a picture."""
 
     def __init__(
-        self,
-        layer: nn.Conv2d | nn.ConvTranspose2d,
-        start: str,
-        squash: Callable[[Tensor], Tensor] = torch.tanh,
-        repaint: bool = False,
+        self, layer: nn.Conv2d | nn.ConvTranspose2d, start: str, squash: Callable[[Tensor], Tensor] = torch.tanh
     ) -> None:
         super().__init__()
-        self.layer, self.squash, self.residual, self.repaint = layer, squash, start != "paper", repaint
+        self.layer, self.squash, self.residual = layer, squash, start != "paper"
         if self.residual:
             for parameter in layer.parameters():
                 nn.init.zeros_(parameter)
@@ -50,11 +43,7 @@ class Head(nn.Module):
     def forward(self, features: Tensor, canvas: Tensor, hole: Tensor) -> Tensor:
         with torch.autocast(features.device.type, enabled=False):
             paint = self.layer(features.float())
-        if not self.residual:
-            return self.squash(paint)
-        if self.repaint:
-            return F.interpolate(F.avg_pool2d(canvas, 4), scale_factor=4, mode="bilinear") + paint
-        return canvas + hole * paint
+        return canvas + hole * paint if self.residual else self.squash(paint)
 
 
 def seeking_edges(layers: nn.Sequential) -> nn.Sequential:
