@@ -144,7 +144,7 @@ PARTS = {part.__name__: part for part in (commands, calls, precision, page, trai
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--models", default="weave,tmgan,saad,ce,mean,telea,biharmonic,patchmatch", show_default=True)
+@click.option("--models", default="weave,tmgan,saad,ce,glcic,cam,mean,telea,biharmonic,patchmatch", show_default=True)
 def main(parts, models):
     print(f"{os.cpu_count()} cores, {torch.backends.cpu.get_cpu_capability()}")
     for name in parts or PARTS:

@@ -23,7 +23,7 @@ def test_every_help_has_an_example(cli, name):
 
 def test_list_shows_every_kind(cli):
     listed = json.loads(cli("list", "--json").stdout)
-    assert {"weave", "tmgan", "saad", "ce", "telea"} <= {row["name"] for row in listed["models"]}
+    assert {"weave", "tmgan", "saad", "ce", "glcic", "cam", "telea"} <= {row["name"] for row in listed["models"]}
     assert all(listed.values())
 
 

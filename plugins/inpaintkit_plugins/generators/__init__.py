@@ -11,7 +11,10 @@ NETWORKS = {
 }
 WEIGHTLESS = {
     "mean": ("classical:Mean", "The mean colour of the known pixels"),
-    "push-pull": ("classical:PushPull", "Smooth interpolation (Gortler et al. 1996), which tmgan and saad start from"),
+    "push-pull": (
+        "classical:PushPull",
+        "Smooth interpolation (Gortler et al. 1996), which most zoo networks start from",
+    ),
     "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
     "biharmonic": ("classical:Biharmonic", "Smooth interpolation (Damelin and Hoang 2018), by scikit-image"),
     "patchmatch": ("classical:PatchMatch", "Copies patches (Barnes et al. 2009); needs the patchmatch extra"),
