@@ -16,7 +16,8 @@ from inpaintkit.hub import Model, checkpoint
 
 def trained_on(training: dict[str, Any]) -> str:
     """A checkpoint's training record in words, with that of the weights that it started from."""
-    text = f"{', '.join(dict.fromkeys(training.get('data', ()))) or 'data not stated'}: {training.get('steps', '?')} steps"
+    data = ", ".join(dict.fromkeys(training.get("data", ()))) or "data not stated"
+    text = f"{data}: {training.get('steps', '?')} steps"
     text += f", {training.get('minutes', '?')} min" + (f" on {training['device']}" if "device" in training else "")
     earlier = (training.get("init") or {}).get("training")
     return f"{text}, after {trained_on(earlier)}" if earlier else text
