@@ -9,4 +9,4 @@ def printable(text: str) -> str:
 
 
 def markdown_literal(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>&|#~$])", r"\\\1", printable(text))
+    return re.sub(r"([\\`*_\[\]<>&!|#~$])", r"\\\1", printable(text))

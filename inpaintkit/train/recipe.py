@@ -156,7 +156,8 @@ class Recipe(Table):
         for override in overrides:
             _apply(table, override)
         for stage in table["stages"] if warm else ():
-            stage["steps"] = 0 if stage.get("warm_up") is True else stage.get("steps")
+            if stage.get("warm_up") is True:
+                stage["steps"] = 0
         if data is not None:
             table["data"] = [{"name": str(data)}]
         if minutes is not None:

@@ -69,7 +69,8 @@ def test_a_pixel_that_lacks_one_band_keeps_the_others(model, holder, tmp_path):
     np.save(tmp_path / "bands.npy", values)
     image = {"NaN": values, "masked array": np.ma.masked_equal(values, -9999), "file": tmp_path / "bands.npy"}[holder]
     filled = np.asarray(model.inpaint(image))
-    assert (filled >= 0).all() and np.array_equal(filled[..., ::2], values[..., ::2])
+    assert np.isfinite(filled).all() and (filled >= 0).all()
+    assert np.array_equal(filled[..., ::2], values[..., ::2])
 
 
 def test_an_empty_mask_changes_nothing_and_says_so(model, caplog):

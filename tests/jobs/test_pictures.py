@@ -122,7 +122,7 @@ def test_a_null_in_one_band_leaves_the_others(fill, texture, hole, null):
     values[hole, 1] = null
     tifffile.imwrite("in.tif", values, photometric="rgb")
     fill("in.tif", "out.tif")
-    assert (tifffile.imread("out.tif") >= 0).all()
+    assert np.isfinite(tifffile.imread("out.tif")).all() and (tifffile.imread("out.tif") >= 0).all()
     assert np.array_equal(tifffile.imread("out.tif")[..., ::2], values[..., ::2])
 
 

@@ -17,9 +17,8 @@ from inpaintkit_plugins.ops import Conv, Layer, Resized, dilated, elu, relu, sta
 
 SHARPNESS = 10
 EVEN = torch.full((4,), 0.5)
-BELL = torch.sin(
-    torch.pi * (torch.arange(16) + 0.5) / 16
-).square()  # an even mean of four patches would halve the detail
+# An even mean of four patches would halve the detail.
+BELL = torch.sin(torch.pi * (torch.arange(16) + 0.5) / 16).square()
 
 
 def attention(features: Tensor, hole: Tensor) -> Tensor:
@@ -40,9 +39,8 @@ def paste(maps: Tensor, weights: Tensor, window: Tensor) -> Tensor:
     side = len(window)
     grid: dict[str, Any] = {"kernel_size": side, "padding": side // 4, "stride": side // 2}
     pasted = F.unfold(maps, **grid) @ weights.mT  # (B, C * side * side, N places)
-    return F.fold(
-        pasted * window.outer(window).to(pasted).view(-1, 1).repeat(maps.shape[1], 1), maps.shape[-2:], **grid
-    )
+    fade = window.outer(window).to(pasted).view(-1, 1).repeat(maps.shape[1], 1)
+    return F.fold(pasted * fade, maps.shape[-2:], **grid)
 
 
 def _fused(scores: Tensor) -> Tensor:
