@@ -1,4 +1,7 @@
-"""Draw what goes on inside a model: its stages, what a loss compares, and where its discriminator sees a fake."""
+"""Draw what goes on inside a model: its stages, what a loss compares, and where its discriminator sees a fake.
+
+Several models are drawn side by side, with their fills alone.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -26,7 +29,7 @@ INCHES = 2.0
 
 
 def draw(
-    model: str | Path | Model,
+    models: str | Path | Model | Sequence[str | Path | Model],
     output: str | Path,
     *,
     dataset: str | Path | None = None,
@@ -37,19 +40,23 @@ def draw(
     **selection: Any,
 ) -> Path:
     """One row for each of `limit` benchmark pictures. `selection` is as for `bench`."""
-    path, loaded = Path(output), from_pretrained(model, device=device)
+    path, given = Path(output), [models] if isinstance(models, str | Path | Model) else dict.fromkeys(models)
+    loaded = [from_pretrained(model, device=device) for model in given]
+    if not loaded:
+        raise InpaintError("Name at least one model to draw.")
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise InpaintError(f"{path} should end in .png, .pdf or .svg.")
     if path.exists() and not overwrite:
         raise InpaintError(f"{path} exists. Choose another name, or add --overwrite.")
     (suite,) = find_suites(dataset or (), Selection(limit=limit, **selection))
-    shown = {name: registry.find("loss", name).create().to(loaded.device) for name in losses}
-    runner, discriminator = Runner(loaded), _discriminator(loaded)
+    shown = {name: registry.find("loss", name).create().to(loaded[0].device) for name in losses}
+    runners = dict(zip(_titles(loaded), map(Runner, loaded), strict=True))
+    discriminator = _discriminator(loaded[0]) if len(loaded) == 1 else None
     pictures = [picture for _, picture in islice(walk(Measured(suite)), limit)]
     if not pictures:
         raise InpaintError("There is nothing to draw, for the reasons above.")
     with torch.no_grad():
-        rows = [dict(_panels(runner, picture, shown, discriminator)) for picture in pictures]
+        rows = [dict(_panels(runners, picture, shown, discriminator)) for picture in pictures]
 
     titles = max((list(row) for row in rows), key=len)
     figure = Figure(figsize=(INCHES * len(titles), INCHES * len(rows) + 0.3), dpi=128, layout="constrained")
@@ -66,31 +73,46 @@ def draw(
     return path
 
 
+def _titles(models: list[Model]) -> list[str]:
+    """Runs of one comparison have long paths, so only the parts that tell them apart are kept."""
+    paths = [Path(model.name).parts for model in models]
+    shared = set(paths[0]).intersection(*paths)
+    short = ["/".join(part for part in parts if part not in shared) for parts in paths]
+    if len(models) == 1:
+        return ["fill"]
+    if all(short) and len({*short, "original", "input"}) == len(short) + 2:
+        return short
+    return [f"{number}: {model.name}" for number, model in enumerate(models, 1)]
+
+
 def _panels(
-    runner: Runner, picture: Picture, losses: dict[str, Loss], discriminator: Discriminator | None
+    runners: dict[str, Runner], picture: Picture, losses: dict[str, Loss], discriminator: Discriminator | None
 ) -> Iterator[tuple[str, Tensor]]:
+    first, *others = (runner.model for runner in runners.values())
+
     def tensor(pixels: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.atleast_3d(pixels)).permute(2, 0, 1)[None].to(runner.model.device, torch.float32)
+        return torch.from_numpy(np.atleast_3d(pixels)).permute(2, 0, 1)[None].to(first.device, torch.float32)
 
     bin = list(picture.holes)[len(picture.holes) // 2]
-    truth, fill = tensor(picture.truth) / 255, tensor(runner.fill(picture, bin)[0]) / 255
-    hole = tensor(picture.holes[bin] | picture.gaps)
+    truth, hole = tensor(picture.truth) / 255, tensor(picture.holes[bin] | picture.gaps)
+    fills = {title: tensor(runner.fill(picture, bin)[0]) / 255 for title, runner in runners.items()}
+    images = {"original": truth} | fills
     yield "original", truth
     yield "input", truth.maximum(hole)
-    generator, (height, width) = runner.model.generator, picture.gaps.shape
+    generator, (height, width) = first.generator, picture.gaps.shape
     tall, wide = generator.padded(height), generator.padded(width)
-    if tall >= height and wide >= width and generator.channels in (3, None):
+    if not others and tall >= height and wide >= width and generator.channels in (3, None):
         padded = (F.pad(each, (0, wide - width, 0, tall - height), "replicate") for each in (truth * (1 - hole), hole))
         for name, output in generator(*padded).items():
             if name != "image" and output.ndim == 4:
                 yield name, F.interpolate(output, (tall, wide))[..., :height, :width]
-    yield "fill", fill
+    yield from fills.items()
     for name, loss in losses.items():
-        for title, image in (("original", truth), ("fill", fill)):
+        for title, image in images.items():
             if (shown := loss.show(image)) is None:
                 raise InpaintError(f"The loss '{name}' has no map to show.")
             yield f"{name} of {title}", shown
-    for title, image in (("original", truth), ("fill", fill)) if discriminator else ():
+    for title, image in images.items() if discriminator else ():
         assert discriminator
         for number, logits in enumerate(discriminator(image, hole)):
             if logits.ndim == 4 and logits[0].numel() > 1:
@@ -99,10 +121,11 @@ def _panels(
 
 
 def _discriminator(model: Model) -> Discriminator | None:
-    """That of a training folder, as it was when the run last saved."""
-    if model.folder is None or not (model.folder / state.FILE).is_file():
+    """That of a training folder or its last/, as it was when the run last saved."""
+    folder = model.folder.parent if model.folder and model.folder.name == "last" else model.folder
+    if folder is None or not (folder / state.FILE).is_file():
         return None
-    saved, tensors = state.read(model.folder)
+    saved, tensors = state.read(folder)
     if (part := Recipe.model_validate(saved.recipe).stages[saved.stage].discriminator) is None:
         return None
     discriminator = registry.find("discriminator", part.name).create(**part.options)

@@ -10,7 +10,7 @@ from inpaintkit.cli import _options
 
 OPTIONS = (
     _options.data_root,
-    click.option("--protocol", metavar="NAME", help="Such as rectangles, strokes or strips. [default: the dataset's]"),
+    _options.protocol,
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Score at most N pictures of each dataset."),
     click.option("--size", type=click.IntRange(16), metavar="N", help="Score N x N crops. [default: the protocol's]"),
     click.option("--lpips/--no-lpips", default=True, help="LPIPS takes most of the time on a CPU."),

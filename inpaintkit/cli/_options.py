@@ -28,6 +28,9 @@ data_root = click.option(
     show_envvar=True,
     help="A folder that holds a folder per dataset.",
 )
+protocol = click.option(
+    "--protocol", metavar="NAME", help="Such as rectangles, strokes or strips. [default: the dataset's]"
+)
 
 
 def comma_separated(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:

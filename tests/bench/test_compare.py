@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -65,9 +66,22 @@ def test_a_recipe_that_fails_does_not_stop_the_others(recipes, pictures, tmp_pat
 
 def test_figures_show_stages_loss_maps_and_the_discriminator(recipes, pictures, tmp_path):
     run = train(recipes[0], tmp_path / "run", data=pictures, steps=1)
-    path = figures.draw(run, tmp_path / "figure.svg", dataset=pictures, losses=["lbp"], limit=1)
+    path = figures.draw(run / "last", tmp_path / "figure.svg", dataset=pictures, losses=["lbp"], limit=1)
     drawn = path.read_text("utf-8")
     assert all(f"<!-- {title} -->" in drawn for title in ("g32", "g64", "g128", "lbp of fill", "looks fake in fill"))
     with pytest.raises(InpaintError, match="--overwrite"):
         figures.draw("telea", path)
     assert Image.open(figures.draw("telea", tmp_path / "plain.png", limit=2, size=32)).width == 3 * 256
+
+
+def test_figures_set_several_models_side_by_side(cli, recipes, pictures, tmp_path):
+    runs = [train(recipes[0], tmp_path / name, data=pictures, steps=1) / "last" for name in ("oak", "ash")]
+
+    def titles(*models):
+        path = tmp_path / "figure.svg"
+        assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "--overwrite").exit_code == 0
+        return re.findall("<!-- (.*) -->", path.read_text("utf-8"))
+
+    assert titles(*runs) == ["original", "input", "oak", "ash"]
+    # One path lies inside the other, so neither can be shortened.
+    assert titles(runs[0], runs[0].parent)[2:] == [f"1: {runs[0]}", f"2: {runs[0].parent}"]
