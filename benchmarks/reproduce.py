@@ -1,14 +1,16 @@
-"""Put the claims of SAAD and TMGAN to `compare`.
+"""Put the claims of SAAD and TMGAN to `compare`. docs/papers.md has the method and the results.
 
     python benchmarks/reproduce.py EXPERIMENT --data-root data --out runs/papers [--full]
 
 saad-table-1    One generator against five discriminators and none, on DTD and on boreholes.
 saad-coverage   SAAD and GLPG, retrained with 80, 60 and 40% of the borehole wall measured.
-tmgan-tables    Tables 2 to 4: CE, HR, CAM and TMGAN by hole size on Places2 and veneer, and their cost.
+tmgan-tables    Tables 2 and 3: CE, HR, CAM and TMGAN by hole size, on Places2 and on veneer.
+tmgan-table-4   What one fill costs each of those, at the papers' sizes. It trains nothing.
 tmgan-table-5   No LBP; LBP of radius 1, 3 and 7; no region normalisation in the last discriminator.
 
-The recipes in recipes/ are sized for two CPU cores; --full takes the zoo's *-paper recipes, for a GPU. Variants get
-equal steps, and the paper's own method runs with a second seed to show the noise. The same command resumes.
+The recipes in recipes/ are sized for a CPU core; --full takes the zoo's *-paper recipes, for a GPU. Variants get equal
+steps, and the paper's own method runs with a second seed to show the noise. The same command resumes, and experiments
+in one --out share the runs that they have in common.
 """
 
 import logging
@@ -19,13 +21,14 @@ from typing import Any
 
 import click
 
+from inpaintkit.bench import bench, seeds
 from inpaintkit.bench.render import show
-from inpaintkit.bench.seeds import tables
-from inpaintkit.compare import compare
+from inpaintkit.bench.tables import costs
+from inpaintkit.compare import compare, train_each
 from inpaintkit.device import pick_device
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import Model, checkpoint
-from inpaintkit.train import Recipe, load_recipe, state, train
+from inpaintkit.train import Recipe, load_recipe
 
 DISCRIMINATORS = {
     "ce": "global",
@@ -34,7 +37,8 @@ DISCRIMINATORS = {
     "patchgan": "patchgan",
     "saad": "segmentor",
 }
-BASELINES = ("mean", "push-pull")  # the small generators start from push-pull, so they earn only what they add to it
+# The small generators start from push-pull, so they earn only what they add to it.
+REFERENCES = ("mean", "push-pull", "weave")
 
 
 @dataclass
@@ -48,98 +52,127 @@ class Study:
     device: str | None
 
     def recipe(self, paper: str) -> Recipe:
-        return load_recipe(f"{paper}-paper" if self.full else Path(__file__).parent / "recipes" / f"{paper}.toml")
+        recipe = load_recipe(f"{paper}-paper" if self.full else Path(__file__).parent / "recipes" / f"{paper}.toml")
+        return recipe.changed([f"stages.*.steps={self.steps}"] if self.steps else [])
 
-    def warm_up(self, recipe: Recipe, data: str) -> Path:
-        folder, steps = self.out / f"{data}-warm-up", self.steps and self.steps * len(recipe.stages)
-        resume = (folder / state.FILE).exists()
-        train(recipe, folder, data=data, data_root=self.data_root, steps=steps, resume=resume, device=self.device)
-        return folder / "last"
+    def train(self, folder: str, name: str, recipe: Recipe, data: str, **options: Any) -> list[Model]:
+        planned, place = {name: recipe.changed(data=data)}, self.out / folder / data
+        return train_each(planned, place, data_root=self.data_root, device=self.device, **options)[0][name]
 
-    def compare(self, recipes: dict[str, Recipe], data: str, own: str, **options: Any) -> Any:
-        """`own` names the paper's method, which sets the steps."""
-        defaults = {"seeds": self.seeds or {own: 2}, "models": BASELINES, "limit": self.limit, "device": self.device}
-        options = {"steps": self.steps or recipes[own].steps, "data_root": self.data_root} | defaults | options
-        return compare(recipes, self.out / data, data=data, **options)
+    def warm_up(self, paper: str, recipe: Recipe, data: str) -> Model | None:
+        """All stages but the last, which is the one that the variants change."""
+        earlier = recipe.model_copy(update={"stages": recipe.stages[:-1]})
+        return self.train("warm-ups", paper, earlier, data)[0] if earlier.stages else None
+
+    def seeds_with(self, own: str) -> int | dict[str, int]:
+        return self.seeds or {own: 2}
+
+    def compare(self, folder: str, recipes: dict[str, Recipe], data: str, own: str, **options: Any) -> None:
+        """`own` names the recipe that sets the steps and is repeated."""
+        defaults = {"steps": recipes[own].steps, "seeds": self.seeds_with(own), "models": REFERENCES}
+        options = defaults | {"size": 256 if self.full else 128, "data_root": self.data_root} | options
+        options["limit"] = self.limit or (None if self.full else options.get("limit"))
+        if report := compare(recipes, self.out / folder / data, data=data, device=self.device, **options):
+            show(seeds.tables(report))
+
+    def untrained(self, name: str, generator: dict[str, Any]) -> Model:
+        network, spec = checkpoint.create_generator(generator)
+        device = pick_device(self.device)
+        return Model(name, network.eval().to(device), {"generator": spec}, device)
 
 
-def with_last_stage(recipe: Recipe, **changes: Any) -> Recipe:
+def last_stage(recipe: Recipe, **changes: Any) -> Recipe:
     return recipe.model_copy(update={"stages": [recipe.stages[-1].model_copy(update=changes)]})
 
 
-def without_discriminator(recipe: Recipe) -> Recipe:
-    return with_last_stage(recipe, discriminator=None, losses=recipe.stages[-1].losses[:1])
+def keeping(recipe: Recipe, *losses: str, **changes: Any) -> Recipe:
+    return last_stage(recipe, losses=[term for term in recipe.stages[-1].losses if term.name in losses], **changes)
 
 
 def against(recipe: Recipe, paper: str) -> Recipe:
-    return recipe.changed([f"stages.0.discriminator.name={DISCRIMINATORS[paper]}"])
+    return last_stage(recipe).changed([f"stages.0.discriminator.name={DISCRIMINATORS[paper]}"])
 
 
-def with_strips(recipe: Recipe, least: float, most: float) -> Recipe:
-    return recipe.changed([f'holes=[{{name="strips", share=[{least}, {most}]}}]'])
+def for_boreholes(recipe: Recipe, least: float, most: float) -> Recipe:
+    return recipe.changed([f'holes=[{{name="strips", share=[{least}, {most}]}}]', "augment={flip=true}"])
 
 
-def saad_start(study: Study, recipe: Recipe, data: str) -> Path | None:
-    """The paper trains from scratch. Short runs first share a warm-up on reconstruction alone."""
-    return (
-        None
-        if study.full
-        else study.warm_up(without_discriminator(recipe).changed(["stages.0.optimiser.rate=1e-3"]), data)
-    )
+def borehole_start(study: Study) -> Model | None:
+    return study.warm_up("saad", for_boreholes(study.recipe("saad"), 0.18, 0.62), "borehole")
 
 
 def saad_table_1(study: Study) -> None:
-    for data, recipe in {"dtd": study.recipe("saad"), "borehole": with_strips(study.recipe("saad"), 0.2, 0.4)}.items():
-        variants = {"no-discriminator": without_discriminator(recipe)} | {p: against(recipe, p) for p in DISCRIMINATORS}
-        show(tables(study.compare(variants, data, "saad", init=saad_start(study, recipe, data))))
+    def table(data: str, recipe: Recipe, start: Model | None) -> None:
+        variants = {paper: against(recipe, paper) for paper in DISCRIMINATORS}
+        variants["no-discriminator"] = keeping(recipe, "l2", discriminator=None)
+        study.compare("saad-table-1", variants, data, "saad", init=start, limit=200)
+
+    recipe = study.recipe("saad")
+    table("dtd", recipe, study.warm_up("saad", recipe, "dtd"))
+    table("borehole", for_boreholes(recipe, 0.2, 0.4), borehole_start(study))
 
 
 def saad_coverage(study: Study) -> None:
     """Every run is scored at every coverage. The paper's figure is each run at the coverage that it trained on."""
     recipe = study.recipe("saad")
     variants = {
-        f"{paper}-{coverage}": with_strips(against(recipe, paper), (98 - coverage) / 100, (102 - coverage) / 100)
+        f"{paper}-{coverage}": for_boreholes(against(recipe, paper), (98 - coverage) / 100, (102 - coverage) / 100)
         for coverage in ((80, 70, 60, 50, 40) if study.full else (80, 60, 40))
         for paper in (("ce", "glcic", "glpg", "saad") if study.full else ("glpg", "saad"))
     }
-    start = saad_start(study, with_strips(recipe, 0.18, 0.62), "borehole")
-    show(tables(study.compare(variants, "borehole", "saad-40", init=start, protocol="coverage")))
-
-
-def tmgan_tables(study: Study) -> None:
-    """Different generators can share no warm-up. All get TMGAN's holes, augmentation and steps."""
-    tmgan = study.recipe("tmgan")
-    shared = {"holes": tmgan.holes, "augment": tmgan.augment}
-    recipes = {"ce": study.recipe("ce").model_copy(update=shared), "cam": study.recipe("cam").model_copy(update=shared)}
-    for data in ("places2", "veneer"):
-        # HR refines a context encoder's fill, so that one is trained first.
-        steps = study.steps or tmgan.steps
-        study.compare({"ce": recipes["ce"]}, data, "ce", steps=steps, seeds=1, models=(), limit=1, lpips=False)
-        draft = study.out / data / "runs" / "ce" / "seed-0" / "last"
-        iterations = 100 if study.full else min(steps, 20)
-        generator, spec = checkpoint.create_generator({"name": "hr", "draft": str(draft), "iterations": iterations})
-        hr = Model("hr", generator.eval(), {"generator": spec}, pick_device(study.device))
-        limit = study.limit or (None if study.full else 16)  # HR takes many seconds a fill
-        show(tables(study.compare(recipes | {"tmgan": tmgan}, data, "tmgan", models=(*BASELINES, hr), limit=limit)))
+    study.compare("saad-coverage", variants, "borehole", "saad-40", init=borehole_start(study), protocol="coverage")
 
 
 def tmgan_table_5(study: Study) -> None:
     """The LBP loss acts on the last stage alone, and earlier stages are frozen, so all variants share those."""
     recipe = study.recipe("tmgan")
-    last = with_last_stage(recipe).changed(steps=None if study.full else 2400)
+    last = last_stage(recipe)
     variants = {
-        "no-lbp": with_last_stage(last, losses=[term for term in last.stages[0].losses if term.name != "lbp"]),
-        **{f"lbp-{radius}": last.changed([f"stages.0.losses.2.radius={radius}"]) for radius in (1, 3, 7)},
+        "tmgan": last,
+        "no-lbp": keeping(last, "l1", "lsgan"),
+        **{f"lbp-{radius}": last.changed([f"stages.0.losses.2.radius={radius}"]) for radius in (1, 7)},
         "no-region-norm": last.changed(["stages.0.discriminator.norm=plain"]),
     }
-    start = study.warm_up(recipe.model_copy(update={"stages": recipe.stages[:-1]}), "veneer")
-    show(tables(study.compare(variants, "veneer", "lbp-3", init=start)))
+    study.compare("tmgan-table-5", variants, "veneer", "tmgan", init=study.warm_up("tmgan", recipe, "veneer"), limit=48)
+
+
+def tmgan_tables(study: Study) -> None:
+    """Different networks can share no warm-up. CE and CAM get the steps of each of TMGAN's four generators."""
+    tmgan = study.recipe("tmgan")
+    shared = {"holes": tmgan.holes, "augment": tmgan.augment, "validation": tmgan.validation}
+    rivals = {
+        paper: study.recipe(paper).model_copy(update=shared).changed(steps=tmgan.stages[-1].steps)
+        for paper in ("ce", "cam")
+    }
+    for data in ("veneer", "places2"):
+        start = study.warm_up("tmgan", tmgan, data)
+        own = study.train(
+            "tmgan-table-5", "tmgan", last_stage(tmgan), data, init=start, seeds=study.seeds_with("tmgan")
+        )
+        study.train("tmgan-tables", "ce", rivals["ce"], data)  # HR refines its fill
+        draft = study.out / "tmgan-tables" / data / "runs" / "ce" / "seed-0" / "last"
+        iterations = 100 if study.full else min(tmgan.stages[-1].steps, 20)
+        hr = study.untrained("hr", {"name": "hr", "draft": str(draft), "iterations": iterations})
+        study.compare(
+            "tmgan-tables", rivals, data, "ce", seeds=study.seeds or 1, models=(hr, *own, *REFERENCES), limit=24
+        )
+
+
+def tmgan_table_4(study: Study) -> None:
+    """Cost does not depend on the weights' values, so the networks stay untrained."""
+    papers = {paper: load_recipe(f"{paper}-paper").generator.model_dump() for paper in ("ce", "cam", "tmgan")}
+    papers["ce"]["size"] = 256
+    models = [study.untrained(name, generator) for name, generator in (papers | {"hr": {"name": "hr"}}).items()]
+    options = {"out": study.out / "tmgan-table-4", "overwrite": True, "lpips": False, "limit": study.limit or 5}
+    if report := bench(models, "sample", device=study.device, **options):
+        show([costs(report)])
 
 
 EXPERIMENTS: dict[str, Callable[[Study], None]] = {
     "saad-table-1": saad_table_1,
     "saad-coverage": saad_coverage,
     "tmgan-tables": tmgan_tables,
+    "tmgan-table-4": tmgan_table_4,
     "tmgan-table-5": tmgan_table_5,
 }
 
@@ -149,15 +182,15 @@ EXPERIMENTS: dict[str, Callable[[Study], None]] = {
 @click.option("--data-root", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--full", is_flag=True, help="The papers' networks, batches and steps.")
-@click.option("--steps", type=click.IntRange(1), help="Steps of each variant, in place of the recipe's.")
+@click.option("--steps", type=click.IntRange(1), help="Steps of each stage, in place of the recipe's.")
 @click.option("--seeds", type=click.IntRange(1), help="Runs of every variant. SAAD's paper has 5.")
 @click.option("--limit", type=click.IntRange(1), help="Score at most this many pictures.")
 @click.option("--device")
-def main(experiment: str, out: Path, **options: Any) -> None:
+def main(experiment: str, **options: Any) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("inpaintkit").setLevel(logging.INFO)
     try:
-        EXPERIMENTS[experiment](Study(out / experiment, **options))
+        EXPERIMENTS[experiment](Study(**options))
     except InpaintError as error:
         raise click.ClickException(str(error)) from error
 

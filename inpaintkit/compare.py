@@ -33,7 +33,7 @@ def compare(
     data: str | Path,
     steps: int,
     seeds: int | dict[str, int] = 1,
-    init: str | Path | None = None,
+    init: str | Path | Model | None = None,
     overrides: Sequence[str] = (),
     models: Sequence[str | Path | Model] = (),
     datasets: Sequence[str | Path] = (),
@@ -52,16 +52,37 @@ def compare(
     with cluster.main_process_first():
         data = _with_test_split(data, chosen.data_root, folder / "data")
         find_suites(datasets or [data], chosen, folder)  # a mistake here should not wait for the training to end
-        warm = init is not None
-        planned = {name: each.changed(overrides, data, steps, warm=warm) for name, each in _named(recipes).items()}
-        if both := planned.keys() & {model.name for model in others}:
-            raise InpaintError(f"'{min(both)}' is both a recipe and one of --models. Copy the recipe to another name.")
-        _keep_to_plan(folder / "plan.json", planned, init)
+    named = _named(recipes)
+    if both := named.keys() & {model.name for model in others}:
+        raise InpaintError(f"'{min(both)}' is both a recipe and one of --models. Copy the recipe to another name.")
+    planned = {name: each.changed(overrides, data, steps, warm=init is not None) for name, each in named.items()}
+    runs, failures = train_each(planned, folder, seeds=seeds, init=init, data_root=chosen.data_root, device=device)
+    trained = [model for models in runs.values() for model in models]
+    options: dict[str, Any] = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
+    if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
+        return None
+    report = over_seeds(scored, {model.name: name for name, models in runs.items() for model in models}, failures)
+    outputs.write_report(folder / "compare.json", report, tables(report))
+    return report
 
-    groups, trained, failures = {}, [], []
-    counts = {name: seeds if isinstance(seeds, int) else seeds.get(name, 1) for name in planned}
-    for name, recipe in planned.items():
-        for seed in range(counts[name]):
+
+def train_each(
+    recipes: dict[str, Recipe],
+    folder: Path,
+    *,
+    seeds: int | dict[str, int] = 1,
+    init: str | Path | Model | None = None,
+    data_root: str | Path | None = None,
+    device: str | None = None,
+) -> tuple[dict[str, list[Model]], list[Report]]:
+    """The training half of `compare`: each recipe's models, one for each seed, and the runs that failed."""
+    cluster, _ = join(device)
+    with cluster.main_process_first():
+        _keep_to_plan(folder / "plan.json", recipes, init)
+    runs: dict[str, list[Model]] = {}
+    failures = []
+    for name, recipe in recipes.items():
+        for seed in range(seeds if isinstance(seeds, int) else seeds.get(name, 1)):
             label = f"{name}/seed-{seed}"
             run, seeded = folder / "runs" / label, recipe.model_copy(update={"seed": seed})
             logger.info("Training %s", label)
@@ -70,21 +91,15 @@ def compare(
                 if not resume and run.is_dir() and cluster.is_main_process:
                     shutil.rmtree(run)  # it was killed during its first save
                 cluster.wait_for_everyone()
-                train(seeded, run, data_root=chosen.data_root, init=init, resume=resume, device=device)
+                train(seeded, run, data_root=data_root, init=init, resume=resume, device=device)
             except Exception as error:  # one recipe that diverges should not cost the others their night
                 failures.append(failure(error, model=label))
                 continue
             # The last weights, because the best would have had different numbers of steps.
-            trained.append(replace(from_pretrained(run / "last", device=device), name=label))
-            groups[label] = name
-    if not trained:
+            runs.setdefault(name, []).append(replace(from_pretrained(run / "last", device=device), name=label))
+    if not runs:
         raise InpaintError("No recipe could be trained, for the reasons above.")
-    options: dict[str, Any] = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
-    if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
-        return None
-    report = over_seeds(scored, groups, failures)
-    outputs.write_report(folder / "compare.json", report, tables(report))
-    return report
+    return runs, failures
 
 
 def _named(recipes: Sequence[str | Path] | dict[str, Recipe]) -> dict[str, Recipe]:
@@ -124,7 +139,7 @@ def _plan(start: Any, recipe: Recipe) -> dict[str, Any]:
     return {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}
 
 
-def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | None) -> None:
+def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | Model | None) -> None:
     """Runs that were trained under other terms must not end up in one table."""
     start = init and checkpoint.checksum(from_pretrained(init, device="cpu").generator.state_dict())
     earlier: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
