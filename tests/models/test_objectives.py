@@ -89,6 +89,12 @@ def test_the_local_crop_holds_the_largest_hole():
     assert (crop.shape[-2:], crop.sum()) == ((32, 32), 24 * 30)
 
 
+def test_glpg_is_judged_on_each_patch_and_both_branches_count_alike():
+    image, hole = torch.rand(2, 3, 128, 128), torch.ones(2, 1, 128, 128)
+    (logits,) = create("discriminator", "global-local-patch", width=4)(image, hole)
+    assert logits.shape == (2, (128 // 16) ** 2 + (64 // 8) ** 2)
+
+
 def test_lbp_kernels():
     kernels = neighbour_kernels(radius=3, neighbours=8)[:, 0]
     torch.testing.assert_close(kernels.sum((1, 2)), torch.zeros(8))

@@ -7,7 +7,7 @@ DISCRIMINATORS = {
     "patchgan": ("patchgan:PatchGAN", "Scores patches; plain, region (TMGAN) or spectral normalisation"),
     "global": ("global_local:Global", "One score for the whole picture (CE)"),
     "global-local": ("global_local:GlobalLocal", "One score from the picture and a crop of the hole (GLCIC)"),
-    "global-local-patch": ("global_local:GlobalLocalPatch", "Patch scores of the picture and a crop, averaged (GLPG)"),
+    "global-local-patch": ("global_local:GlobalLocalPatch", "Scores for patches of the picture and of a crop (GLPG)"),
     "two-critics": ("global_local:TwoCritics", "Separate critics for the picture and a crop (CAM)"),
 }
 

@@ -71,7 +71,11 @@ class GlobalLocal(Critic):
 
 
 class GlobalLocalPatch(Critic):
-    """GLPG, the "GLCIC with PatchGAN" of SAAD's Table 1: each branch scores patches, and the scores are averaged."""
+    """GLPG, the "GLCIC with PatchGAN" of SAAD's Table 1: each branch scores patches.
+
+    The paper averages the scores. We average their losses, as PatchGAN's code does: the mean of a 1x1 head's logits is
+    a linear layer on pooled features, which would make this the same network as `GlobalLocal`.
+    """
 
     def __init__(self, width: int = 64, detail: bool = False) -> None:
         super().__init__(detail)
@@ -79,7 +83,7 @@ class GlobalLocalPatch(Critic):
         self.local = nn.Sequential(ResNet(width, 2), nn.Conv2d(2 * width, 1, 1))
 
     def judge(self, picture: Tensor, hole: Tensor) -> list[Tensor]:
-        return [(self.whole(picture).mean((2, 3)) + self.local(local_crop(picture, hole)).mean((2, 3))) / 2]
+        return [torch.cat([self.whole(picture).flatten(1), self.local(local_crop(picture, hole)).flatten(1)], 1)]
 
 
 class TwoCritics(Critic):
