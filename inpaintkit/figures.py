@@ -3,6 +3,7 @@
 Several models are drawn side by side, with their fills alone.
 """
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -25,7 +26,7 @@ from inpaintkit.hub import Model, from_pretrained
 from inpaintkit.interfaces import Discriminator, Loss
 from inpaintkit.train import Recipe, state
 
-INCHES = 2.0
+INCHES, TITLE_LETTERS = 2.0, 26
 
 
 def draw(
@@ -64,7 +65,7 @@ def draw(
         for axes, title in zip(line, titles, strict=True):
             axes.set_axis_off()
             if row is rows[0]:
-                axes.set_title(title, fontsize=10, parse_math=False)
+                axes.set_title(textwrap.fill(title, TITLE_LETTERS), fontsize=10, parse_math=False)
             if title in row:
                 pixels = row[title][0].float().clamp(0, 1).permute(1, 2, 0).cpu().numpy()
                 axes.imshow(pixels if pixels.shape[2] == 3 else pixels.mean(2), "gray", vmin=0, vmax=1)
@@ -75,11 +76,12 @@ def draw(
 
 def _titles(models: list[Model]) -> list[str]:
     """Runs of one comparison have long paths, so only the parts that tell them apart are kept."""
-    paths = [Path(model.name).parts for model in models]
-    shared = set(paths[0]).intersection(*paths)
-    short = ["/".join(part for part in parts if part not in shared) for parts in paths]
     if len(models) == 1:
         return ["fill"]
+    paths = [Path(model.name).parts for model in models]
+    long = [set(parts) for parts in paths if len(parts) > 1]
+    shared = set.intersection(*long) if len(long) > 1 else set()
+    short = ["/".join(part for part in parts if part not in shared or len(parts) == 1) for parts in paths]
     if all(short) and len({*short, "original", "input"}) == len(short) + 2:
         return short
     return [f"{number}: {model.name}" for number, model in enumerate(models, 1)]

@@ -82,6 +82,7 @@ def test_figures_set_several_models_side_by_side(cli, recipes, pictures, tmp_pat
         assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "--overwrite").exit_code == 0
         return re.findall("<!-- (.*) -->", path.read_text("utf-8"))
 
-    assert titles(*runs) == ["original", "input", "oak", "ash"]
+    assert titles(*runs, "telea") == ["original", "input", "oak", "ash", "telea"]
     # One path lies inside the other, so neither can be shortened.
-    assert titles(runs[0], runs[0].parent)[2:] == [f"1: {runs[0]}", f"2: {runs[0].parent}"]
+    whole = "".join(titles(runs[0], runs[0].parent)[2:])  # each is wrapped over several lines
+    assert whole.replace(" ", "") == f"1:{runs[0]}2:{runs[0].parent}".replace(" ", "")
