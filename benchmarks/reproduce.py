@@ -9,8 +9,8 @@ tmgan-table-4   What one fill costs each of those, at the papers' sizes. It trai
 tmgan-table-5   No LBP; LBP of radius 1, 3 and 7; no region normalisation in the last discriminator.
 
 The recipes in recipes/ are sized for a CPU core; --full takes the zoo's *-paper recipes, for a GPU. Variants get equal
-steps, and the paper's own method runs with a second seed to show the noise. The same command resumes, and experiments
-in one --out share the runs that they have in common.
+steps, and SAAD in Table 1 and TMGAN on veneer run with a second seed to show the noise. The same command resumes, and
+experiments in one --out share the runs that they have in common.
 """
 
 import logging
@@ -120,7 +120,8 @@ def saad_coverage(study: Study) -> None:
         for coverage in ((80, 70, 60, 50, 40) if study.full else (80, 60, 40))
         for paper in (("ce", "glcic", "glpg", "saad") if study.full else ("glpg", "saad"))
     }
-    study.compare("saad-coverage", variants, "borehole", "saad-40", init=borehole_start(study), protocol="coverage")
+    options = {"init": borehole_start(study), "seeds": study.seeds or 1, "protocol": "coverage"}
+    study.compare("saad-coverage", variants, "borehole", "saad-40", **options)
 
 
 def tmgan_table_5(study: Study) -> None:
@@ -144,17 +145,15 @@ def tmgan_tables(study: Study) -> None:
         paper: study.recipe(paper).model_copy(update=shared).changed(steps=tmgan.stages[-1].steps)
         for paper in ("ce", "cam")
     }
-    for data in ("veneer", "places2"):
+    for data, runs in {"veneer": study.seeds_with("tmgan"), "places2": study.seeds or 1}.items():
         start = study.warm_up("tmgan", tmgan, data)
-        own = study.train(
-            "tmgan-table-5", "tmgan", last_stage(tmgan), data, init=start, seeds=study.seeds_with("tmgan")
-        )
+        own = study.train("tmgan-table-5", "tmgan", last_stage(tmgan), data, init=start, seeds=runs)
         study.train("tmgan-tables", "ce", rivals["ce"], data)  # HR refines its fill
         draft = study.out / "tmgan-tables" / data / "runs" / "ce" / "seed-0" / "last"
         iterations = 100 if study.full else min(tmgan.stages[-1].steps, 20)
         hr = study.untrained("hr", {"name": "hr", "draft": str(draft), "iterations": iterations})
         study.compare(
-            "tmgan-tables", rivals, data, "ce", seeds=study.seeds or 1, models=(hr, *own, *REFERENCES), limit=24
+            "tmgan-tables", rivals, data, "ce", seeds=study.seeds or 1, models=(hr, *own, *REFERENCES), limit=16
         )
 
 
@@ -163,7 +162,7 @@ def tmgan_table_4(study: Study) -> None:
     papers = {paper: load_recipe(f"{paper}-paper").generator.model_dump() for paper in ("ce", "cam", "tmgan")}
     papers["ce"]["size"] = 256
     models = [study.untrained(name, generator) for name, generator in (papers | {"hr": {"name": "hr"}}).items()]
-    options = {"out": study.out / "tmgan-table-4", "overwrite": True, "lpips": False, "limit": study.limit or 5}
+    options = {"out": study.out / "tmgan-table-4", "overwrite": True, "lpips": False, "limit": study.limit or 3}
     if report := bench(models, "sample", device=study.device, **options):
         show([costs(report)])
 
