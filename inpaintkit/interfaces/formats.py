@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 
 Wrap = Literal["x", "y", "xy", "none"]
+NoData = float | tuple[float, ...] | None
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     channels: tuple[str, ...] = ()
     """Which images of a file that holds several."""
-    nodata: float | tuple[float, ...] | None = None
+    nodata: NoData = None
     """A value, or a colour, that marks missing pixels besides those that the format declares."""
     max_megapixels: float = 500
 
@@ -35,6 +36,9 @@ class Raster:
     depth_unit: str = ""
     missing_bands: np.ndarray | None = None
     """Boolean, shaped like `values`, if a missing pixel may lack only some bands. NaN needs no such mark."""
+    georeferenced: bool = False
+    categorical: bool = False
+    """Whether its values are a palette's, so that a blend of two means nothing."""
 
 
 class Document(ABC):

@@ -15,6 +15,13 @@ class Region:
     """Boolean, and wholly inside the picture when placed at `top`, `left`."""
     top: int = 0
     left: int = 0
+    confidence: float | None = None
+    """From 0 to 1, if a finder marked it."""
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        height, width = self.pixels.shape
+        return np.s_[self.top : self.top + height, self.left : self.left + width]
 
 
 class Labels(ABC):
