@@ -18,8 +18,9 @@ import numpy as np
 import torch
 from jobs import measure, scan
 
-from inpaintkit import from_pretrained, holes
-from inpaintkit.device import has_bfloat16
+from inpaintkit import from_pretrained
+from inpaintkit.datasets import holes
+from inpaintkit.hardware.device import has_bfloat16
 from inpaintkit.train import train
 from inpaintkit.train.batches import Batches
 from inpaintkit.train.stage import StageTrainer

@@ -18,7 +18,7 @@ import numpy as np
 from inpaintkit_plugins.datasets.drawing import wood
 
 READ_AND_WRITE = """
-import pathlib, sys, inpaintkit.jobs, inpaintkit.files
+import pathlib, sys, inpaintkit.batch, inpaintkit.files
 inpaintkit.from_pretrained(*sys.argv[3:], device="cpu")
 document = inpaintkit.files.read(sys.argv[1])
 document.write(pathlib.Path(sys.argv[2]), [document.rasters[0].values.view()])

@@ -21,13 +21,14 @@ from typing import Any
 
 import click
 
+from inpaintkit import Model
 from inpaintkit.bench import bench, seeds
 from inpaintkit.bench.render import show
 from inpaintkit.bench.tables import costs
 from inpaintkit.compare import compare, train_each
-from inpaintkit.device import pick_device
 from inpaintkit.errors import InpaintError
-from inpaintkit.hub import Model, checkpoint
+from inpaintkit.hardware.device import pick_device
+from inpaintkit.hub import config as configs
 from inpaintkit.train import Recipe, load_recipe
 
 DISCRIMINATORS = {
@@ -76,7 +77,7 @@ class Study:
             show(seeds.tables(report))
 
     def untrained(self, name: str, generator: dict[str, Any]) -> Model:
-        network, spec = checkpoint.create_generator(generator)
+        network, spec = configs.create(generator)
         device = pick_device(self.device)
         return Model(name, network.eval().to(device), {"generator": spec}, device)
 

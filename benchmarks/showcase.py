@@ -8,7 +8,8 @@ from PIL import Image
 from skimage import data
 
 import inpaintkit
-from inpaintkit import bands, holes
+from inpaintkit.datasets import holes
+from inpaintkit.files import channels
 from inpaintkit_plugins.datasets import drawing
 
 SIDE = 256
@@ -18,7 +19,7 @@ def square(image):
     side = min(image.shape[:2])
     top, left = ((extent - side) // 2 for extent in image.shape[:2])
     pixels = cv2.resize(image[top : top + side, left : left + side], (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return bands.rgb(pixels)
+    return channels.rgb(pixels)
 
 
 def drawn(draw, seed):

@@ -15,7 +15,8 @@ import numpy as np
 import torch
 from scipy.stats import spearmanr
 
-from inpaintkit import datasets, files, fill_file, from_pretrained, holes, metrics
+from inpaintkit import datasets, files, fill_file, from_pretrained, metrics
+from inpaintkit.datasets import crops, holes
 from inpaintkit.files.labels import LabelReader
 from inpaintkit.interfaces import ReadOptions
 
@@ -29,7 +30,8 @@ HEADER = (
 
 
 def pixels(item):
-    return np.rint(datasets.to_unit(item.load())[0] * 255).astype(np.uint8)
+    raster = item.load()
+    return crops.eight_bits(raster, item.domain)(raster.values)
 
 
 def centre(image, side):

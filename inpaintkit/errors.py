@@ -7,7 +7,10 @@ from types import ModuleType
 
 
 class InpaintError(ValueError):
-    """Bad input. The message is one line that names the cause and the cure."""
+    """Bad input. The message is one line that names the cause and the cure.
+
+    It names an option as a keyword in backticks, such as `grow` or `overwrite=True`. The command shows that as a flag.
+    """
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:

@@ -11,11 +11,44 @@ import pluggy
 
 from inpaintkit.errors import InpaintError, suggestion
 
-Kind = Literal["model", "recipe", "generator", "discriminator", "loss", "dataset", "format", "labels"]
+Kind = Literal[
+    "model",
+    "recipe",
+    "method",
+    "generator",
+    "discriminator",
+    "loss",
+    "domain",
+    "finder",
+    "dataset",
+    "format",
+    "labels",
+    "command",
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+DETAILS: dict[Kind, set[str]] = {
+    "model": {"default", "revision"},
+    "method": {"default", "note", "suffixes"},
+    "generator": {"note", "suffixes", "weightless"},
+    "domain": {"default", "options"},
+    "dataset": {"default"},
+    "format": {"suffixes"},
+    "labels": {"suffixes"},
+}
 
 hookimpl = pluggy.HookimplMarker("inpaintkit")
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Option:
+    """A domain's own option: a keyword of `fill_file` and `inpaint`, and a flag of `inpaintkit fill`."""
+
+    name: str
+    help: str
+    type: type | tuple[str, ...] = str
+    """`bool` for a switch, or the words to choose from."""
+    metavar: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,21 +89,26 @@ class Register:
     def __call__(self, kind: Kind, name: str, summary: str, target: str, **details: Any) -> None:
         """`target` is "module:Class"; for a recipe, its file; for a model, its folder or Hub repository.
 
-        Details: `weightless=True` makes a generator a model too; `suffixes` lists the file endings of a format, of
-        labels, or of a generator that runs such a file; `revision` pins a Hub model; `default=True` marks the
-        model or dataset that is used when none is named.
+        Details: `weightless=True` makes a generator a model too, as every method is; `suffixes` lists the file endings
+        of a format, of labels, or of the files that a generator or method runs; `revision` pins a Hub model; `options`
+        are a domain's `Option`s; `note` is printed beside a model's scores; `default=True` marks the one that is used
+        when none is named.
         """
         if kind not in KINDS:
             raise InpaintError(f"There is no kind '{kind}'. {suggestion(kind, KINDS)}")
+        if unknown := sorted(details.keys() - (allowed := DETAILS.get(kind, set()))):
+            raise InpaintError(
+                f"A {kind} has no detail '{unknown[0]}'. It takes: {', '.join(sorted(allowed)) or 'none'}."
+            )
         self.entries.append(Entry(kind, name, summary, target, self.package, details))
-        if kind == "generator" and details.get("weightless"):
-            self.entries.append(Entry("model", name, summary, target, self.package, details))
+        if details.get("weightless") or (kind == "method" and "suffixes" not in details):
+            self.entries.append(Entry("model", name, summary, target, self.package, details | {"weightless": True}))
 
 
 class _Hooks:
     @pluggy.HookspecMarker("inpaintkit")
     def inpaintkit_register(self, register: Register) -> None:
-        """Offer models, recipes, generators, discriminators, losses, datasets, formats or label readers."""
+        """Offer things of any `Kind`."""
 
 
 @cache
@@ -108,6 +146,11 @@ def find(kind: Kind, name: str) -> Entry:
         packages = " and ".join(entry.package for entry in matches)
         raise InpaintError(f"The {kind} '{name}' is registered by both {packages}. Uninstall or rename one.")
     return matches[0]
+
+
+def find_filler(name: str) -> Entry:
+    """The method or the generator that a checkpoint names."""
+    return find("method" if name in names("method") else "generator", name)
 
 
 def default(kind: Kind) -> Entry:

@@ -12,13 +12,15 @@ import torch
 from torch import Tensor, nn
 
 from inpaintkit import registry
-from inpaintkit.hub import Model, checkpoint, from_pretrained
+from inpaintkit.fill import Model, from_pretrained
+from inpaintkit.fill.model import as_method
+from inpaintkit.hub import config as configs
 from inpaintkit.interfaces import Discriminator, Generator, Pair
 from inpaintkit.train.batches import Batch
 from inpaintkit.train.recipe import Stage
 from inpaintkit.train.stage import StageTrainer
 
-__all__ = ["check_discriminator", "check_generator", "check_loss", "check_training", "example"]
+__all__ = ["check_discriminator", "check_generator", "check_loss", "check_method", "check_training", "example"]
 
 Spec = Mapping[str, Any]
 CPU = torch.device("cpu")
@@ -39,7 +41,7 @@ def _example_for(generator: Generator) -> tuple[Tensor, Tensor]:
 
 def check_generator(name: str, **options: Any) -> None:
     """Shapes, odd holes, no sight of what lay under the hole, and a checkpoint that gives the same fill."""
-    generator, spec = checkpoint.create_generator({"name": name, **options})
+    generator, spec = configs.create({"name": name, **options})
     truth, hole = _example_for(generator.eval())
     one_pixel = torch.zeros_like(hole)
     one_pixel[..., 0, 0] = 1
@@ -52,11 +54,21 @@ def check_generator(name: str, **options: Any) -> None:
         assert all(output.isfinite().all() for output in outputs.values()), f"{kind} hole must give finite outputs"
         assert image.equal(truth * (1 - missing)), "forward must not change its input"
 
-    model = Model(name, generator, {"format": checkpoint.FORMAT, "generator": spec}, CPU)
+    _check_model(Model(name, as_method(generator, CPU), {"format": configs.FORMAT, "generator": spec}))
+
+
+def check_method(name: str, **options: Any) -> None:
+    """No sight of what lay under the hole, and the same fill for the same seed."""
+    method, spec = configs.create({"name": name, **options})
+    _check_model(Model(name, method, {"format": configs.FORMAT, "generator": spec}))
+
+
+def _check_model(model: Model) -> None:
+    truth, hole = example(64, model.method.channels or 3)
     picture, mask = truth[0, :, :45, :53].permute(1, 2, 0).numpy(), hole[0, 0, :45, :53].bool().numpy()
     filled = model.inpaint(picture, mask)
     other = model.inpaint(np.where(mask[..., None], 1 - picture, picture), mask)
-    assert np.array_equal(filled, other), "the fill must depend on the known pixels alone, and so repeat exactly"
+    assert np.array_equal(filled, other), "the fill must depend on the known pixels alone, and on the seed"
     with TemporaryDirectory() as folder:
         model.save_pretrained(folder)
         loaded = from_pretrained(folder, device=CPU).inpaint(picture, mask)
@@ -104,7 +116,7 @@ def check_training(generator: Spec, discriminator: Spec, losses: Sequence[Spec])
     """One step of the real trainer must move both networks. Each part is a recipe's table: {"name": ..., options}."""
     stage = Stage.model_validate({"steps": 1, "discriminator": discriminator, "losses": losses})
     assert stage.discriminator is not None
-    network, _ = checkpoint.create_generator(dict(generator))
+    network, _ = configs.create(dict(generator))
     critic = registry.find("discriminator", stage.discriminator.name).create(**stage.discriminator.options)
     truth, hole = _example_for(network)
     with torch.no_grad():

@@ -12,18 +12,18 @@ import psutil
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from inpaintkit.hub import Model
+from inpaintkit.fill import Model
 
 
-def cost(model: Model) -> dict[str, float | None]:
+def cost(model: Model, device: torch.device) -> dict[str, float | None]:
     hole = np.pad(np.ones((128, 128), bool), 64)
     fill = partial(model.inpaint, np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8), hole)
     with FlopCounterMode(display=False) as counter:
         fill()
-    weights = sum(tensor.nbytes for tensor in model.generator.state_dict().values())
-    peak = _peak_on_gpu(fill, model.device) if model.device.type == "cuda" else _peak_resident(fill)
+    weights = sum(tensor.nbytes for tensor in model.weights.values())
+    peak = _peak_on_gpu(fill, device) if device.type == "cuda" else _peak_resident(fill)
     return {
-        "parameters": sum(parameter.numel() for parameter in model.generator.parameters()),
+        "parameters": sum(parameter.numel() for parameter in (model.generator.parameters() if model.generator else ())),
         "gmacs": round(counter.get_total_flops() / 2e9, 3) or None,  # work outside torch cannot be counted
         "peak_mb": round((weights + peak) / 1e6, 1),
     }

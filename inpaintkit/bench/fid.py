@@ -28,11 +28,11 @@ class _Computed(nn.Identity):
         self.num_features = num_features
 
 
-def distances(measured: Measured, entrant: str, bin: str) -> dict[str, float | None]:
+def distances(measured: Measured, contender: str, bin: str) -> dict[str, float | None]:
     from torchmetrics.image.fid import FrechetInceptionDistance
     from torchmetrics.image.kid import KernelInceptionDistance
 
-    fake = torch.tensor(measured.table(entrant)[:, list(measured.suite.bins).index(bin), len(COLUMNS) :])
+    fake = torch.tensor(measured.table(contender)[:, list(measured.suite.bins).index(bin), len(COLUMNS) :])
     real = torch.tensor(np.stack([np.frombuffer(record.truth_features, np.float32) for record in measured.records]))
     if len(real) < 2:
         return {"fid": None, "kid": None}

@@ -1,4 +1,4 @@
-"""Put every entrant through one suite, a picture at a time."""
+"""Put every contender through one suite, a picture at a time."""
 
 import logging
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.progress import track
 
 from inpaintkit import __version__
-from inpaintkit.bench.entrants import Entrant
-from inpaintkit.bench.journal import Journal
+from inpaintkit.bench.contenders import Contender
 from inpaintkit.bench.scorer import Scorer
-from inpaintkit.bench.suite import Picture, Suite, digest
+from inpaintkit.bench.suite import Picture, Suite
 from inpaintkit.errors import InpaintError
+from inpaintkit.files.journal import Journal, digest
 
 logger = logging.getLogger(__name__)
 QUIET_SECONDS = 30
@@ -39,13 +39,13 @@ class Measured:
     failures: list[dict[str, Any]] = field(default_factory=list)
 
     def finishers(self) -> list[str]:
-        """A mean over fewer pictures than its rivals had would mislead, so an entrant that failed once has none."""
+        """A mean over fewer pictures than its rivals had would mislead, so a contender that failed once has none."""
         first = self.records[0].rows if self.records else {}
         return [name for name in first if all(name in record.rows for record in self.records)]
 
-    def table(self, entrant: str) -> np.ndarray:
+    def table(self, contender: str) -> np.ndarray:
         """Pictures x bins x columns."""
-        joined = b"".join(record.rows[entrant] for record in self.records)
+        joined = b"".join(record.rows[contender] for record in self.records)
         return np.frombuffer(joined, np.float32).reshape(len(self.records), len(self.suite.bins), -1)
 
 
@@ -73,21 +73,21 @@ def walk(measured: Measured, process: int = 0, processes: int = 1) -> Iterator[t
 
 
 def measure(
-    suite: Suite, entrants: list[Entrant], scorer: Scorer, journal: Journal, process: int, processes: int
+    suite: Suite, contenders: list[Contender], scorer: Scorer, journal: Journal, process: int, processes: int
 ) -> Measured:
-    measured, running = Measured(suite), list(entrants)
+    measured, running = Measured(suite), list(contenders)
     scoring = f"{__version__} {scorer.device.type} {bool(scorer.lpips)} {type(scorer.inception).__name__}"
     for index, picture in walk(measured, process, processes):
-        keys = {entrant.name: digest(picture.fingerprint, entrant.stamp, scoring) for entrant in running}
-        rows = {name: journal.entries.get(key, b"") for name, key in keys.items()}
+        keys = {contender.name: digest(picture.fingerprint, contender.stamp, scoring) for contender in running}
+        rows = {name: journal.get(key) for name, key in keys.items()}
         fills = {}
-        for entrant in [entrant for entrant in running if not rows[entrant.name]]:
+        for contender in [contender for contender in running if not rows[contender.name]]:
             try:
-                fills[entrant.name] = [(bin, *entrant.fill(picture, bin)) for bin in suite.bins]
+                fills[contender.name] = [(bin, *contender.fill(picture, bin)) for bin in suite.bins]
             except Exception as error:  # whatever one model does, the others go on
-                measured.failures.append(failure(error, model=entrant.name, dataset=suite.name, image=picture.name))
-                running.remove(entrant)
-                del rows[entrant.name]
+                measured.failures.append(failure(error, model=contender.name, dataset=suite.name, image=picture.name))
+                running.remove(contender)
+                del rows[contender.name]
         if fills:
             scores = scorer(picture, [fill for each in fills.values() for fill in each])
             for name, part in zip(fills, np.split(scores, len(fills)), strict=True):

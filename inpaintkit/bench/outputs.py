@@ -5,15 +5,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from inpaintkit import atomic
 from inpaintkit.bench import render
-from inpaintkit.bench.entrants import Entrant
+from inpaintkit.bench.contenders import Contender
 from inpaintkit.bench.measure import Measured
 from inpaintkit.bench.scorer import COLUMNS
 from inpaintkit.bench.statistics import number
 from inpaintkit.bench.summary import Report
 from inpaintkit.bench.tables import tables
 from inpaintkit.errors import InpaintError
+from inpaintkit.files import atomic
+from inpaintkit.files.markup import spreadsheet_literal
 
 RESULTS, PER_IMAGE, PAGE = "results.json", "per-image.csv", "report.html"
 NAMES = (RESULTS, PER_IMAGE, PAGE, "results.md", "results.tex")
@@ -27,11 +28,11 @@ def claim(folder: Path, settings: dict[str, Any], models: list[Report], overwrit
     try:
         earlier = json.loads((folder / RESULTS).read_bytes())
         before, now = ({(each["name"], each.get("weights")) for each in side} for side in (earlier["models"], models))
-        if earlier["settings"] == settings and before <= now:
+        if dict.fromkeys(settings) | earlier["settings"] == settings and before <= now:
             return
     except (OSError, ValueError, KeyError, TypeError):
         pass
-    raise InpaintError(f"{folder} holds the results of another run. Choose another --out, or add --overwrite.")
+    raise InpaintError(f"{folder} holds the results of another run. Choose another `out`, or add `overwrite=True`.")
 
 
 def write_report(path: Path, report: Report, shown: list[render.Table]) -> None:
@@ -41,18 +42,12 @@ def write_report(path: Path, report: Report, shown: list[render.Table]) -> None:
     atomic.write_text(path.with_suffix(".tex"), render.latex(shown))
 
 
-def write(folder: Path, report: Report, runs: list[Measured], entrants: list[Entrant]) -> None:
+def write(folder: Path, report: Report, runs: list[Measured], contenders: list[Contender]) -> None:
     from inpaintkit.bench.page import page  # it imports matplotlib
 
     write_report(folder / RESULTS, report, tables(report))
     _write_per_image(folder / PER_IMAGE, runs)
-    atomic.write_text(folder / PAGE, page(report, runs, entrants))
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    text = text.encode(errors="replace").decode()
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    atomic.write_text(folder / PAGE, page(report, runs, contenders))
 
 
 def _write_per_image(path: Path, runs: list[Measured]) -> None:
@@ -60,8 +55,10 @@ def _write_per_image(path: Path, runs: list[Measured]) -> None:
         writer = csv.writer(file)
         writer.writerow(["model", "dataset", "image", "source", "bin", *COLUMNS])
         for run in runs:
-            for entrant in run.finishers():
-                for record, rows in zip(run.records, run.table(entrant), strict=True):
-                    names = [_inert(name) for name in (entrant, run.suite.name, record.name, record.source)]
+            for contender in run.finishers():
+                for record, rows in zip(run.records, run.table(contender), strict=True):
+                    names = [
+                        spreadsheet_literal(name) for name in (contender, run.suite.name, record.name, record.source)
+                    ]
                     for bin, row in zip(run.suite.bins, rows, strict=True):
                         writer.writerow([*names, bin, *map(number, row[: len(COLUMNS)])])

@@ -9,7 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 from PIL import Image
 
-from inpaintkit.bench.entrants import Entrant
+from inpaintkit.bench.contenders import Contender
 from inpaintkit.bench.measure import Measured, failure
 from inpaintkit.bench.plots import plots
 from inpaintkit.bench.scorer import COLUMNS
@@ -31,18 +31,18 @@ def _png(pixels: np.ndarray) -> str:
     return _address("png", content.getvalue())
 
 
-def _extremes(run: Measured, entrant: Entrant, score: str) -> Iterator[Report]:
+def _extremes(run: Measured, contender: Contender, score: str) -> Iterator[Report]:
     """The best and the worst case. They are filled again, because a run keeps no pictures."""
-    values = run.table(entrant.name)[..., COLUMNS.index(score)]
+    values = run.table(contender.name)[..., COLUMNS.index(score)]
     merit = values if HIGHER_IS_BETTER[score] else -values
     for verdict, flat in (("Best", np.nanargmax(merit)), ("Worst", np.nanargmin(merit))):
         row, column = np.unravel_index(flat, values.shape)
         record, bin = run.records[row], list(run.suite.bins)[column]
         try:
             picture = next(each for each in run.suite.pictures(record.item) if each.name == record.name)
-            fill, _ = entrant.fill(picture, bin)
+            fill, _ = contender.fill(picture, bin)
         except Exception as error:  # the scores stand without this picture
-            failure(error, model=entrant.name, image=record.name, step="drawing the gallery")
+            failure(error, model=contender.name, image=record.name, step="drawing the gallery")
             continue
         marked = np.where(picture.holes[bin][..., None], HOLE_COLOUR, picture.truth)
         yield {
@@ -51,13 +51,15 @@ def _extremes(run: Measured, entrant: Entrant, score: str) -> Iterator[Report]:
         }
 
 
-def page(report: Report, runs: list[Measured], entrants: list[Entrant]) -> str:
+def page(report: Report, runs: list[Measured], contenders: list[Contender]) -> str:
     sections = []
     for run in runs:
         if finishers := run.finishers():
             has_lpips = np.isfinite(run.table(finishers[0])[..., COLUMNS.index("lpips")]).any()
             scores = ["psnr", "lpips"] if has_lpips else ["psnr"]
-            gallery = {each.name: list(_extremes(run, each, scores[-1])) for each in entrants if each.name in finishers}
+            gallery = {
+                each.name: list(_extremes(run, each, scores[-1])) for each in contenders if each.name in finishers
+            }
             plotted = _address("svg+xml", plots(report, run, scores))
             sections.append({"name": run.suite.name, "plots": plotted, "gallery": gallery})
     details = json.dumps({key: report[key] for key in ("settings", "scoring", "environment", "datasets")}, indent=2)

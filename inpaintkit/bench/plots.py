@@ -18,9 +18,9 @@ MARKERS = "osD^vP*X"
 GROUPS = 3
 
 
-def _against_hole(run: Measured, entrant: str, score: str) -> tuple[np.ndarray, np.ndarray]:
+def _against_hole(run: Measured, contender: str, score: str) -> tuple[np.ndarray, np.ndarray]:
     """A point per bin. A single bin is split by the holes' measured size."""
-    table = run.table(entrant)[..., [COLUMNS.index("hole"), COLUMNS.index(score)]].swapaxes(0, 1)
+    table = run.table(contender)[..., [COLUMNS.index("hole"), COLUMNS.index(score)]].swapaxes(0, 1)
     groups = table if len(table) > 1 else np.array_split(table[0, table[0, :, 0].argsort()], GROUPS)
     points = np.array([np.ma.masked_invalid(group).mean(0).filled(np.nan) for group in groups if len(group)])
     return 100 * points[:, 0], points[:, 1]

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from inpaintkit.markup import markdown_literal, printable
+from inpaintkit.files.markup import markdown_literal, printable
 
 LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},

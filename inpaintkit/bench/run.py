@@ -12,19 +12,20 @@ from accelerate.utils import gather_object
 from PIL import Image
 from torch import nn
 
-from inpaintkit import atomic, metrics, registry
+from inpaintkit import metrics, registry
 from inpaintkit.bench import fid as distributions
 from inpaintkit.bench import outputs
-from inpaintkit.bench.entrants import Entrant, Fills, Runner
-from inpaintkit.bench.journal import Journal
+from inpaintkit.bench.contenders import Contender, Fills, Runner
 from inpaintkit.bench.measure import Measured, failure, measure, walk
 from inpaintkit.bench.scorer import Scorer
 from inpaintkit.bench.suite import Selection, Suite
 from inpaintkit.bench.summary import FORMAT, Report, summarise
-from inpaintkit.cluster import join
 from inpaintkit.errors import InpaintError
-from inpaintkit.hub import Model, from_pretrained
-from inpaintkit.hub.load import REPOSITORY
+from inpaintkit.files import atomic
+from inpaintkit.files.journal import Journal
+from inpaintkit.fill import Model, from_pretrained
+from inpaintkit.hardware.distributed import join
+from inpaintkit.hub.locate import REPOSITORY
 
 logger = logging.getLogger(__name__)
 Names = str | Path | Sequence[str | Path]
@@ -49,29 +50,31 @@ def bench(
     does. `fid` may be a network from 8-bit (B, 3, H, W) images to features, to use in place of Inception.
     """
     chosen, folder = Selection(**selection), None if out is None else Path(out)
-    suites, (cluster, place) = find_suites(datasets, chosen, folder), join(device)
-    entrants, failures = _entrants(_each(models), _each(fills), place)
+    suites, (processes, place) = find_suites(datasets, chosen, folder), join(device)
+    contenders, failures = _contenders(_each(models), _each(fills), place)
     settings = {"datasets": [suite.name for suite in suites], **asdict(chosen), "lpips": lpips, "fid": bool(fid)}
     settings = json.loads(json.dumps(settings, default=str))
     if folder:
-        outputs.claim(folder, settings, [entrant.facts for entrant in entrants], overwrite)
+        outputs.claim(folder, settings, [contender.facts for contender in contenders], overwrite)
     network = distributions.inception() if fid is True else fid or None
     scorer = Scorer(place, _lpips(place) if lpips else None, network and network.to(place).eval(), batch_size)
-    journal = Journal(folder, cluster.process_index)
-    if journal.entries and cluster.is_main_process:
+    journal = Journal(folder and folder / ".progress-v2")
+    if journal.exists() and processes.is_main_process:
         logger.info("Resuming the run in %s.", folder)
 
-    runs = [measure(each, entrants, scorer, journal, cluster.process_index, cluster.num_processes) for each in suites]
+    runs = [
+        measure(each, contenders, scorer, journal, processes.process_index, processes.num_processes) for each in suites
+    ]
     for run in runs:
         run.records = sorted(gather_object(run.records), key=lambda record: record.name)
         run.failures = gather_object(run.failures)
-    if not cluster.is_main_process:
+    if not processes.is_main_process:
         return None
-    report = summarise(runs, entrants, scorer, settings, failures)
+    report = summarise(runs, contenders, scorer, settings, failures)
     if not report["results"]:
         raise InpaintError("Nothing could be scored, for the reasons above.")
     if folder:
-        outputs.write(folder, report, runs, entrants)
+        outputs.write(folder, report, runs, contenders)
         # A model's code may change between runs, so scores are kept only to retry what failed.
         if not any("model" in each for each in report["failures"]):
             journal.clear()
@@ -83,7 +86,9 @@ def export(folder: str | Path, datasets: Names = (), *, overwrite: bool = False,
     folder, chosen = Path(folder), Selection(**selection)
     runs = [Measured(suite) for suite in find_suites(datasets, chosen, folder)]
     if not overwrite and any((folder / name).exists() for name in ("images", "masks", "manifest.json")):
-        raise InpaintError(f"{folder} already holds images/, masks/ or a manifest. Choose another or add --overwrite.")
+        raise InpaintError(
+            f"{folder} already holds images/, masks/ or a manifest. Choose another or add `overwrite=True`."
+        )
     cases = []
     for run in runs:
         for _, picture in walk(run):
@@ -112,23 +117,23 @@ def find_suites(datasets: Names, selection: Selection, output: Path | None = Non
     return [Suite(name, selection, output) for name in _each(datasets) or [registry.default("dataset").name]]
 
 
-def _entrants(models: list[Any], fills: list[Any], device: torch.device) -> tuple[list[Entrant], list[Report]]:
-    entrants: list[Entrant] = []
+def _contenders(models: list[Any], fills: list[Any], device: torch.device) -> tuple[list[Contender], list[Report]]:
+    contenders: list[Contender] = []
     failures = []
     for model in models or ([] if fills else [registry.default("model").name]):
         try:
-            entrants.append(Runner(from_pretrained(model, device=device)))
+            contenders.append(Runner(from_pretrained(model, device=device)))
         except Exception as error:
             name = model.name if isinstance(model, Model) else str(model)
             exists = name in registry.names("model") or Path(name).exists() or REPOSITORY.fullmatch(name)
             if not exists or len(models) + len(fills) <= 1:
                 raise  # a slip of the keyboard is better mended before a long run than after it
             failures.append(failure(error, model=name))
-    entrants += [Fills(Path(folder)) for folder in fills]
-    names = [entrant.name for entrant in entrants]
+    contenders += [Fills(Path(folder)) for folder in fills]
+    names = [contender.name for contender in contenders]
     if twice := [name for name in names if names.count(name) > 1]:
-        raise InpaintError(f"Two entrants are named '{twice[0]}'. Rename one.")
-    return entrants, failures
+        raise InpaintError(f"Two contenders are named '{twice[0]}'. Rename one.")
+    return contenders, failures
 
 
 def _lpips(device: torch.device) -> metrics.Lpips | None:

@@ -1,4 +1,4 @@
-"""Means with their intervals, and paired tests between entrants."""
+"""Means with their intervals, and paired tests between contenders."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -46,7 +46,7 @@ def mean_and_interval(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
 
 
 def paired_p(differences: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    """Per column, how often swapping the two entrants on random units gives a mean difference at least this large."""
+    """Per column, how often swapping the two contenders on random units gives a mean difference at least this large."""
     sums = np.array([np.bincount(unit, column) for column in np.nan_to_num(differences).T])
     if sums.shape[1] < 2:
         return np.ones(len(sums))
@@ -55,25 +55,25 @@ def paired_p(differences: np.ndarray, unit: np.ndarray) -> np.ndarray:
 
 
 def results(measured: Measured) -> Iterator[dict[str, Any]]:
-    """A row per bin and entrant."""
+    """A row per bin and contender."""
     _, unit = units([record.source for record in measured.records])
     names, grain = ("hole", *SCORES), COLUMNS.index("grain")
     for place, bin in enumerate(measured.suite.bins):
-        for entrant in measured.finishers():
-            values = measured.table(entrant)[:, place, : len(names)].astype(float)
+        for contender in measured.finishers():
+            values = measured.table(contender)[:, place, : len(names)].astype(float)
             values[:, grain] = np.log(values[:, grain])  # a ratio: twice and half the detail should weigh alike
             summary = mean_and_interval(values, unit)
             summary[:, grain] = np.exp(summary[:, grain])
             columns = {name: [number(value) for value in column] for name, column in zip(names, summary.T, strict=True)}
             yield (
-                {"model": entrant, "dataset": measured.suite.name, "bin": bin, "pictures": len(values)}
+                {"model": contender, "dataset": measured.suite.name, "bin": bin, "pictures": len(values)}
                 | {name: column[0] for name, column in columns.items()}
                 | {"intervals": {name: columns[name][1:] for name in SCORES if columns[name][1] is not None}}
             )
 
 
 def comparisons(measured: Measured) -> Iterator[dict[str, Any]]:
-    """A row per bin, pair of entrants and tested score. `better` is None when the two cannot be told apart."""
+    """A row per bin, pair of contenders and tested score. `better` is None when the two cannot be told apart."""
     _, unit = units([record.source for record in measured.records])
     tested = [COLUMNS.index(name) for name in HIGHER_IS_BETTER]
     for pair in combinations(sorted(measured.finishers()), 2):

@@ -1,8 +1,7 @@
 """A dataset under a protocol: which pictures are scored, and with which holes."""
 
-import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from inpaintkit import datasets, holes
-from inpaintkit.bench import crops
+from inpaintkit import datasets
 from inpaintkit.bench.masks import Masks
+from inpaintkit.datasets import crops, holes
 from inpaintkit.errors import InpaintError, suggestion
-from inpaintkit.interfaces import Item, Protocol
-from inpaintkit.jobs.options import Options
+from inpaintkit.files.journal import digest
+from inpaintkit.fill.options import Options
+from inpaintkit.fill.pipeline import claimant
+from inpaintkit.interfaces import Item, Protocol, Raster, Request
 
 GENERAL = (
     Protocol("rectangles", 1, "rectangles", ((0.15, 0.30),)),
@@ -23,14 +24,7 @@ GENERAL = (
     Protocol("strips", 1, "strips", ((0.20, 0.40),)),
 )
 OWN = "own"
-
-
-def digest(*parts: str | int | np.ndarray) -> str:
-    """The same on every machine, unlike `hash`."""
-    state = hashlib.sha256()
-    for part in parts:
-        state.update(part.tobytes() if isinstance(part, np.ndarray) else f"{part}\0".encode(errors="replace"))
-    return state.hexdigest()[:16]
+LARGEST_WHOLE = 2048 * 2048
 
 
 @dataclass(frozen=True)
@@ -43,6 +37,11 @@ class Picture:
     """Pixels that never had a value. They are neither source nor hole, and are not scored."""
     holes: dict[str, np.ndarray]
     """By the name of the bin."""
+    raster: Raster
+    """In the file's own type and units. Models fill this, as they would for a user."""
+    domain: str | None
+    shown: Callable[[np.ndarray], np.ndarray]
+    """Turns the raster's values into those of `truth`."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -68,13 +67,14 @@ class Selection:
     seed: int = 0
     channel: str | None = None
     nodata: float | tuple[float, ...] | str | None = None
+    domain: str | None = None
 
     def __post_init__(self) -> None:
         if self.masks and self.protocol:
-            raise InpaintError("Give --masks or --protocol, not both.")
+            raise InpaintError("Give `masks` or `protocol`, not both.")
         for name, least in (("size", 16), ("limit", 1)):
             if getattr(self, name) is not None and getattr(self, name) < least:
-                raise InpaintError(f"--{name} must be at least {least}.")
+                raise InpaintError(f"`{name}` must be at least {least}.")
 
 
 class Suite:
@@ -120,14 +120,22 @@ class Suite:
         raster, count = item.load(), 0
         most = None if limit is None else limit // len(self.items) + (index < limit % len(self.items))
         if self.masks and self.masks.paired:
-            cut = [crops.whole(raster)]
+            height, width = raster.values.shape[:2]
+            if height * width > LARGEST_WHOLE:
+                raise InpaintError(f"At {width}x{height} it is too large to score whole. Crop it to 2048x2048 or less.")
+            cut, domain = {"": raster}, self.selection.domain or item.domain
         else:
-            cut = crops.squares(raster, self.protocol.size, self.protocol.resize, most)
-        for suffix, truth, gaps in cut:
-            drawn = {bin: self._hole(item, suffix, bin, truth.shape[:2]) & ~gaps for bin in self.bins}
+            resize, size = self.protocol.resize, self.protocol.size
+            cut = crops.squares(crops.shrunk(raster, size) if resize else raster, size, not resize, most)
+            domain = self.selection.domain or item.domain or claimant(Request(raster))
+        shown = crops.eight_bits(raster, domain)
+        for suffix, crop in cut.items():
+            gaps = crops.missing_in(crop)
+            drawn = {bin: self._hole(item, suffix, bin, gaps.shape) & ~gaps for bin in self.bins}
             if all(hole.any() and not (hole | gaps).all() for hole in drawn.values()):
                 count += 1
-                yield Picture(item.name + suffix, item.source, truth, gaps, drawn)
+                truth = shown(crop.values) * ~gaps[..., None]
+                yield Picture(item.name + suffix, item.source, truth, gaps, drawn, crop, domain, shown)
         if not count:
             raise InpaintError("Nothing in it can be scored: it is mostly gaps, or its hole is empty or covers it all.")
 

@@ -9,11 +9,11 @@ import torch
 
 from inpaintkit import __version__, metrics
 from inpaintkit.bench import fid, statistics
+from inpaintkit.bench.contenders import Contender, Runner
 from inpaintkit.bench.cost import cost
-from inpaintkit.bench.entrants import Entrant, Runner
 from inpaintkit.bench.measure import Measured, failure
 from inpaintkit.bench.scorer import COLUMNS, Scorer
-from inpaintkit.bench.suite import digest
+from inpaintkit.files.journal import digest
 
 FORMAT = 1
 LIBRARIES = ("torch", "torchmetrics", "numpy", "scipy", "opencv-python-headless", "pillow")
@@ -21,22 +21,22 @@ Report = dict[str, Any]
 
 
 def summarise(
-    runs: list[Measured], entrants: list[Entrant], scorer: Scorer, settings: dict[str, Any], failures: list[Report]
+    runs: list[Measured], contenders: list[Contender], scorer: Scorer, settings: dict[str, Any], failures: list[Report]
 ) -> Report:
     results, models, failures = [], [], failures + [each for run in runs for each in run.failures]
     for run in runs:
         for row in statistics.results(run):
             results.append(row | (fid.distances(run, row["model"], row["bin"]) if scorer.inception else {}))
-    for entrant in entrants:
-        finished = [run for run in runs if entrant.name in run.finishers()]
-        facts = dict(entrant.facts)
-        if finished and isinstance(entrant, Runner):
-            seconds = [run.table(entrant.name)[..., COLUMNS.index("seconds")].ravel() for run in finished]
+    for contender in contenders:
+        finished = [run for run in runs if contender.name in run.finishers()]
+        facts = dict(contender.facts)
+        if finished and isinstance(contender, Runner):
+            seconds = [run.table(contender.name)[..., COLUMNS.index("seconds")].ravel() for run in finished]
             facts["latency_ms"] = round(1000 * float(np.median(np.concatenate(seconds))), 1)
             try:
-                facts |= cost(entrant.model)
+                facts |= cost(contender.model, scorer.device)
             except Exception as error:  # its scores still stand
-                failures.append(failure(error, model=entrant.name, step="measuring its cost"))
+                failures.append(failure(error, model=contender.name, step="measuring its cost"))
         models.append(facts)
     return {
         "format": FORMAT,

@@ -1,26 +1,21 @@
 """Options that several commands share."""
 
-import gc
-import sys
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from inpaintkit import registry
 
-def _load_torch(ctx: click.Context, param: click.Parameter, device: str | None) -> str | None:
-    """A command that takes a device needs torch. Hiding its objects from the collector saves a quarter of start-up."""
-    if "torch" not in sys.modules and not ctx.resilient_parsing:
-        gc.disable()
-        import_module("torch")
-        gc.freeze()
-        gc.enable()
-    return device
-
-
-device = click.option(
-    "--device", metavar="NAME", callback=_load_torch, help="cpu, cuda, cuda:1, mps... [default: the best available]"
-)
+inputs = click.argument("inputs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="INPUT...")
+device = click.option("--device", metavar="NAME", help="For a network: cpu, cuda, cuda:1... [default: the best]")
+domain = click.option("--domain", metavar="NAME", help="Whose rules apply; see `list`. [default: by the kind of file]")
+grow = click.option("--grow", type=int, metavar="N", help="Widen the hole by N pixels.")
+seed = click.option("--seed", type=int, metavar="N", help="Another seed gives another fill. [default: 0]")
+sensitivity = click.option("--sensitivity", type=float, metavar="0-1", help="Higher finds more. [default: 0.5]")
+max_megapixels = click.option("--max-megapixels", type=float, metavar="N", help="Refuse larger files. [default: 500]")
+overwrite = click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 data_root = click.option(
     "--data-root",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -35,3 +30,18 @@ protocol = click.option(
 
 def comma_separated(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
     return tuple(part.strip() for part in (value or "").split(",") if part.strip())
+
+
+def of_domains(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that the installed domains declare."""
+    for option in reversed([each for entry in registry.entries("domain") for each in entry.details.get("options", ())]):
+        kind = click.Choice(option.type) if isinstance(option.type, tuple) else option.type
+        settings: dict[str, Any] = {"is_flag": True} if kind is bool else {"type": kind, "metavar": option.metavar}
+        command = click.option(f"--{option.name.replace('_', '-')}", default=None, help=option.help, **settings)(
+            command
+        )
+    return command
+
+
+def set_among(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if value is not None}

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from inpaintkit.cli import _benchmark
+from inpaintkit.cli import _benchmark, _options
 from inpaintkit.cli._options import comma_separated
 
 EXAMPLES = """\b
@@ -23,25 +23,27 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--masks", type=click.Path(exists=True), help="Your own masks, in place of the protocol's holes.")
 @click.option("--channel", metavar="NAME", help="Which image of a log that holds several.")
 @click.option("--nodata", metavar="VALUE", help="The value or colour of gaps, which are not scored.")
+@_options.domain
 @click.option("--fid", is_flag=True, help="Add FID and KID. Needs the fid extra and thousands of pictures.")
 @click.option("--batch-size", type=click.IntRange(1), default=1, metavar="N", help="Fills scored at once, for a GPU.")
 @click.option("--out", type=FOLDER, help="Write CSV, JSON, tables and a report here. The same command resumes.")
-@click.option("--export", "export_to", type=FOLDER, help="Only write the masked inputs, for a method run elsewhere.")
+@click.option("--export", type=FOLDER, help="Only write the masked inputs, for a method run elsewhere.")
 @click.option("--fills", type=FOLDER, multiple=True, help="Score a folder of fills of the exported inputs.")
 @click.option("--overwrite", is_flag=True, help="Replace the results of another run.")
-def command(as_json: bool, export_to: Path | None, **options: Any) -> None:
+def command(as_json: bool, export: Path | None, **options: Any) -> None:
     """Score models on the same pictures and holes.
 
     A model that fails is reported, the rest go on, and the exit status is 1.
     """
-    from inpaintkit.bench import bench, export
+    from inpaintkit.bench import bench
+    from inpaintkit.bench import export as write_inputs
     from inpaintkit.bench.tables import tables
 
-    if export_to is None:
+    if export is None:
         _benchmark.present(bench(**options), tables, as_json)
         return
     if any([options.pop(name) for name in ("models", "fills", "out", "fid")] + [as_json]):
         raise click.UsageError("--export only writes inputs. Score in a second run, with --models or --fills.")
-    manifest = export(export_to, **{k: v for k, v in options.items() if k not in ("lpips", "batch_size", "device")})
-    click.echo(f"{export_to}: {len(manifest['cases'])} images and their masks")
+    manifest = write_inputs(export, **{k: v for k, v in options.items() if k not in ("lpips", "batch_size", "device")})
+    click.echo(f"{export}: {len(manifest['cases'])} images and their masks")
     _benchmark.exit_on_failures(manifest)

@@ -1,41 +1,82 @@
 """Label files become holes, through the registered readers."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from inpaintkit import registry
 from inpaintkit.errors import InpaintError, suggestion
-from inpaintkit.files.reading import naming
-from inpaintkit.interfaces import Labels, Region
+from inpaintkit.files.masks import hole_from
+from inpaintkit.files.reading import naming, suffixes
+from inpaintkit.interfaces import Finder, Labels, Region
+
+
+@dataclass(frozen=True)
+class Marks:
+    hole: np.ndarray
+    regions: Sequence[Region] = ()
+    """Those of the classes that were not chosen too."""
+    classes: Sequence[str] = ()
+    """The names that the labels may use."""
+
+
+def read_labels(path: Path, picture: Path, shape: tuple[int, int]) -> Marks:
+    """What a mask or a label file of any kind marks on `picture`."""
+    return LabelReader().marks(path, picture, shape)
+
+
+def _painted(hole: np.ndarray, regions: Iterable[Region]) -> np.ndarray:
+    for region in regions:
+        hole[region.box] |= region.pixels
+    return hole
 
 
 class LabelReader:
-    """Reads the label files of one run. `classes` are names or numbers; none means all."""
+    """Reads the masks and label files of one run. `classes` are names or numbers; none means all."""
 
     def __init__(self, classes: Sequence[str] = ()) -> None:
         self.classes = classes
         self.readers: dict[str, Labels] = {}
 
-    def hole(self, path: Path, picture: Path, shape: tuple[int, int]) -> np.ndarray:
-        hole = np.zeros(shape, bool)
+    def marks(self, mask: Any, picture: Path | None, shape: tuple[int, int]) -> Marks:
+        path = Path(mask) if isinstance(mask, str | os.PathLike) else None
+        if path and (self.classes or path.suffix.lower() in suffixes("labels") - suffixes()):
+            return self._labelled(path, picture or Path("the array"), shape)
+        if self.classes:
+            raise InpaintError("`classes` needs a label file as the mask.")
+        return Marks(hole_from(mask, shape))
+
+    def with_found(self, marks: Marks | None, finder: Finder, found: list[Region], shape: tuple[int, int]) -> Marks:
+        """Add a finder's regions. Where there are no labels, `classes` choose among these."""
+        wanted = set(map(_plain, self.classes)) if marks is None else set()
+        if unknown := sorted(wanted - set(map(_plain, finder.classes))):
+            raise InpaintError(f"The finder has no class '{unknown[0]}'. {suggestion(unknown[0], finder.classes)}")
+        chosen = [region for region in found if not wanted or _plain(region.label) in wanted]
+        marks = marks or Marks(np.zeros(shape, bool))
+        return Marks(_painted(marks.hole.copy(), chosen), [*marks.regions, *found], marks.classes)
+
+    def _labelled(self, path: Path, picture: Path, shape: tuple[int, int]) -> Marks:
         with naming(path):
             try:
                 reader, regions = self._read(path, picture, shape)
-                chosen = self._chosen(reader, path, {region.label for region in regions}) if regions else set()
+                present = {region.label for region in regions}
+                chosen, names = self._chosen(reader, path, present) if regions else set(), set(present)
+                with suppress(InpaintError):  # lists that disagree matter only where a name has to be looked up
+                    names.update(reader.classes(path).values())
             except (InpaintError, MemoryError):
                 raise
             except UnicodeError as error:
                 raise InpaintError("It is not UTF-8 text. Save it as UTF-8.") from error
             except Exception as error:  # whatever a parser trips over
                 raise InpaintError(f"These labels cannot be read ({type(error).__name__}: {error}).") from error
-        for region in regions:
-            if region.label in chosen:
-                height, width = region.pixels.shape
-                hole[region.top : region.top + height, region.left : region.left + width] |= region.pixels
-        return hole
+        hole = _painted(np.zeros(shape, bool), (region for region in regions if region.label in chosen))
+        return Marks(hole, regions, sorted(names))
 
     def _read(self, path: Path, picture: Path, shape: tuple[int, int]) -> tuple[Labels, list[Region]]:
         entries = [e for e in registry.entries("labels") if path.suffix.lower() in e.details.get("suffixes", ())]
@@ -46,7 +87,7 @@ class LabelReader:
             if regions is not None:
                 return self.readers[entry.name], regions
         if not entries:
-            raise InpaintError("This kind of mask has no classes. Leave out --classes.")
+            raise InpaintError("This kind of mask has no classes. Leave out `classes`.")
         raise InpaintError(f"It holds none of these kinds of labels: {', '.join(entry.name for entry in entries)}.")
 
     def _chosen(self, reader: Labels, path: Path, present: set[str]) -> set[str]:

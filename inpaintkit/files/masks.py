@@ -21,7 +21,7 @@ PATCH = 48
 """Dim marks of fewer pixels than this are noise, such as JPEG's ringing."""
 
 
-def hole_from(mask: Any, shape: tuple[int, int]) -> np.ndarray:
+def hole_from(mask: Any, shape: tuple[int, ...]) -> np.ndarray:
     """The hole that an array, PIL image, tensor or file marks, as a boolean array of `shape`."""
     name = f"The mask {mask}" if isinstance(mask, str | PathLike) else "The mask"
     bands = _bands(_as_array(mask, shape), tuple(shape), name)
@@ -35,11 +35,13 @@ def hole_from(mask: Any, shape: tuple[int, int]) -> np.ndarray:
         return _marked(colours, name) & opaque
     # Brushes paint opaque strokes and erasers clear ones. Either way, the marks are the smaller part.
     part = "opaque" if opaque.mean() <= 0.5 else "transparent"
-    logger.warning("%s has its shape in alpha: the %s part is the hole. --invert-mask takes the other.", name, part)
+    logger.warning(
+        "%s has its shape in alpha: the %s part is the hole. `invert_mask=True` takes the other.", name, part
+    )
     return opaque if part == "opaque" else ~opaque
 
 
-def _as_array(mask: Any, shape: tuple[int, int]) -> np.ndarray:
+def _as_array(mask: Any, shape: tuple[int, ...]) -> np.ndarray:
     if isinstance(mask, str | PathLike):
         limit = max(ReadOptions.max_megapixels, shape[0] * shape[1] / 1e6 + 1)  # lifted if it was for the image
         return read(mask, ReadOptions(max_megapixels=limit)).rasters[0].values
@@ -126,3 +128,19 @@ def _numbered(level: np.ndarray, faint: np.ndarray) -> np.ndarray:
     across, down = level[:, 1:] == level[:, :-1], level[1:] == level[:-1]
     even = max(np.count_nonzero(faint[:, 1:] & across), np.count_nonzero(faint[1:] & down))
     return faint if even >= 0.75 * np.count_nonzero(faint) else np.zeros_like(faint)
+
+
+def grow(hole: np.ndarray, radius: int, wrap: str = "none") -> np.ndarray:
+    """Add every pixel within `radius` of the hole, also across edges that wrap."""
+    if not radius or not hole.any():
+        return hole
+    margins = [min(radius, side) * (axis in wrap) for axis, side in zip("yx", hole.shape, strict=True)]
+    grown = np.pad(hole, [(margin, margin) for margin in margins], "wrap").astype(np.uint8, order="C")
+    left, top, width, height = cv2.boundingRect(grown)
+    near = grown[max(top - radius, 0) : top + height + radius, max(left - radius, 0) : left + width + radius]
+    if radius <= 8:  # a disc costs its area for each pixel; a distance map costs more, but the same at any radius
+        steps = np.arange(-radius, radius + 1)
+        near[:] = cv2.dilate(near, (np.hypot(steps, steps[:, None]) <= radius).astype(np.uint8))
+    else:
+        near[:] = cv2.distanceTransform(1 - near, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
+    return grown[margins[0] : margins[0] + hole.shape[0], margins[1] : margins[1] + hole.shape[1]].view(bool)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inpaintkit import registry
 from inpaintkit.errors import InpaintError
-from inpaintkit.interfaces import Document, ReadOptions
+from inpaintkit.interfaces import Document, Raster, ReadOptions
 
 _DEFAULTS = ReadOptions()
 
@@ -39,7 +39,18 @@ def read(path: str | PathLike[str], options: ReadOptions = _DEFAULTS) -> Documen
     path = Path(path)
     require_content(path)
     with naming(path):
-        return format_of(path).create().read(path, options)
+        document = format_of(path).create().read(path, options)
+    for raster in document.rasters:
+        raster.path = path
+    return document
+
+
+def read_one(path: Path, options: ReadOptions = _DEFAULTS) -> Raster:
+    first, *others = read(path, options).rasters
+    if others:
+        names = ", ".join(raster.name for raster in (first, *others))
+        raise InpaintError(f"{path} holds several images ({names}). Pick one with `channel`.")
+    return first
 
 
 @contextmanager

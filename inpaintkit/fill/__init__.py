@@ -1,6 +1,8 @@
-"""Array in, array out: value ranges, windows around holes and wrap-around, once for every model."""
+"""The one path that every fill takes: raster, domain, windows, method, paste."""
 
-from inpaintkit.fill.array import Progress, fill_array
-from inpaintkit.fill.containers import unpack
+from inpaintkit.fill.api import find, inpaint
+from inpaintkit.fill.model import Model, from_pretrained
+from inpaintkit.fill.options import Options
+from inpaintkit.fill.pipeline import Pipeline
 
-__all__ = ["Progress", "fill_array", "unpack"]
+__all__ = ["Model", "Options", "Pipeline", "find", "from_pretrained", "inpaint"]

@@ -1,87 +1,110 @@
-"""Fill the hole in an array of any size, type and number of channels."""
+"""Fill the hole in an array of any size, type and number of channels, window by window."""
 
-import logging
 from collections.abc import Callable
-from typing import get_args
+from dataclasses import replace
 
+import cv2
 import numpy as np
-import torch
 
-from inpaintkit.errors import InpaintError, suggestion
-from inpaintkit.fill.generate import generate
-from inpaintkit.fill.windows import plan
-from inpaintkit.interfaces import Generator, Wrap
+from inpaintkit.errors import InpaintError
+from inpaintkit.fill.task import run_task
+from inpaintkit.fill.values import not_finite, put
+from inpaintkit.fill.windows import Window, cut_windows
+from inpaintkit.interfaces import Fill, Method, Task, Wrap
 
 Progress = Callable[[int, int], None]
-logger = logging.getLogger(__name__)
+GUTTER = 16  # hidden pixels between a window and the far sources that are set beside it
 
 
 def fill_array(
-    generator: Generator,
+    method: Method,
     values: np.ndarray,
-    hole: np.ndarray | None,
+    hole: np.ndarray,
     *,
-    device: torch.device,
     wrap: Wrap = "none",
     ignore: np.ndarray | None = None,
+    source: np.ndarray | None = None,
+    guide: np.ndarray | None = None,
+    seed: int = 0,
     with_uncertainty: bool = False,
     progress: Progress | None = None,
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return a filled copy of height x width [x channels] `values`, and the uncertainty if asked.
-
-    Non-finite pixels and those of `ignore` are never sources, and stay as they are unless they are in the hole.
-    Without a `hole`, the non-finite pixels are filled.
-    """
-    if wrap not in get_args(Wrap):
-        raise InpaintError(f"There is no wrap '{wrap}'. {suggestion(str(wrap), get_args(Wrap))}")
+) -> Fill:
+    """A filled copy of height x width [x channels] `values`. Pixels that are not finite count as ignored."""
     filled = np.array(values, order="C")
-    pixels = np.atleast_3d(filled)
-    pending, blocked = _pending_and_blocked(pixels, hole, ignore)
-    uncertainty = np.zeros(pending.shape, np.float32) if with_uncertainty else None
-
-    windows = plan(pending, blocked, generator, wrap)
-    if not windows:
-        logger.warning("The mask marks nothing, so the picture is unchanged.")
+    pixels, unknown = np.atleast_3d(filled), hole | not_finite(filled)
+    if ignore is not None:
+        unknown |= ignore
+    if source is not None and not method.copies:  # all that it sees gets into its fill
+        unknown, source = unknown | ~source, None
+    source = None if source is None else source & ~unknown
+    if hole.any() and (unknown.all() or (source is not None and not source.any())):
+        raise InpaintError(
+            f"The hole covers {hole.mean():.0%} of the picture, and no pixel is left to fill it from."
+            " If white means keep, add `invert_mask=True`."
+        )
+    uncertainty = np.zeros(hole.shape, np.float32) if with_uncertainty else None
+    windows = cut_windows(hole, unknown, method, wrap)
     for done, window in enumerate(windows, 1):
-        unseen = window.cut(blocked)
-        if unseen.all():
-            rows, columns = window.core
+        known = ~window.cut(unknown)
+        task = Task(
+            window.cut(pixels),
+            _joined_to_core(window, window.cut(hole) & ~known),
+            known,
+            known if source is None else window.cut(source),
+            seed,
+            wrap if method.window is None else "none",
+            None if guide is None else window.cut(np.atleast_3d(guide)),
+            with_uncertainty,
+        )
+        if source is not None and np.count_nonzero(task.source) < min(np.count_nonzero(source) / 2, known.size / 4):
+            task = _with_far_sources(task, pixels, source, window)
+        if not task.source.any():
             raise InpaintError(
-                f"The hole near row {rows.start}, column {columns.start} has only missing data around it, so there is"
-                " nothing to fill it from. Take it out of the mask, or add the missing data to the mask."
+                f"The hole near row {window.core[0].start}, column {window.core[1].start} has only missing data or"
+                " ignored pixels around it, so there is nothing to fill it from. Take it out of the mask."
             )
-        fill, doubt = generate(generator, window.cut(pixels), unseen, device)
-        here, core = pending[window.in_picture], pixels[window.in_picture]
-        for channel in range(core.shape[2]):  # plane by plane is several times faster than broadcasting the mask
-            np.copyto(core[..., channel], fill[..., channel][window.in_view], where=here)
+        fill, here = run_task(method, task, window.in_view), hole[window.in_picture]
+        put(pixels[window.in_picture], here, fill.image)
         if uncertainty is not None:
-            if doubt is None:
-                raise InpaintError(f"{type(generator).__name__} gives no uncertainty. Use the default model for that.")
-            np.copyto(uncertainty[window.in_picture], doubt[window.in_view], where=here)
-        blocked[window.in_picture] &= ~here
+            if fill.uncertainty is None:
+                raise InpaintError("This model gives no uncertainty. Use the default model for that.")
+            np.copyto(uncertainty[window.in_picture], fill.uncertainty, where=here)
+        unknown[window.in_picture] &= ~here
         if progress:
             progress(done, len(windows))
-    return filled, uncertainty
+    return Fill(filled, uncertainty)
 
 
-def _pending_and_blocked(
-    pixels: np.ndarray, hole: np.ndarray | None, ignore: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels to fill, and all those that are no source."""
-    blocked = np.zeros(pixels.shape[:2], bool)
-    if pixels.dtype.kind == "f":
-        for channel in range(pixels.shape[2]):
-            blocked |= ~np.isfinite(pixels[..., channel])
-    if hole is None:
-        if pixels.dtype.kind != "f":
-            raise InpaintError(f"An image of type {pixels.dtype} has no NaN to take for the hole. Give a mask.")
-        hole = blocked.copy() if ignore is None else blocked & ~ignore
-    blocked |= hole
-    if ignore is not None:
-        blocked |= ignore
-    if blocked.all() and hole.any():
-        raise InpaintError(
-            f"The hole covers {hole.mean():.0%} of the picture and leaves no known pixel to fill from."
-            " If white means keep, invert the mask."
-        )
-    return hole, blocked
+def _joined_to_core(window: Window, pending: np.ndarray) -> np.ndarray:
+    """Other holes in the view have their own windows, so filling them here would be wasted."""
+    if np.count_nonzero(pending[window.in_view]) == np.count_nonzero(pending):
+        return pending
+    count, parts = cv2.connectedComponents(pending.view(np.uint8))
+    touching = np.bincount(parts[window.in_view].ravel(), minlength=count) > 0
+    return pending & touching[parts.view(np.int32)]
+
+
+def _with_far_sources(task: Task, pixels: np.ndarray, source: np.ndarray, window: Window) -> Task:
+    """Set a panel of the window's size beside it, from where the picture has the most sources."""
+    sides = [min(len(span), side) for span, side in zip(window.view, source.shape, strict=True)]
+    step = max(1, min(sides) // 8)
+    kernel = [max(1, side // step) for side in sides[::-1]]
+    cells = np.add.reduceat(source, range(0, source.shape[0], step), 0, np.float32)
+    cells = np.add.reduceat(cells, range(0, source.shape[1], step), 1)
+    counts = cv2.boxFilter(cells, -1, kernel, anchor=(0, 0), borderType=cv2.BORDER_CONSTANT)
+    corner = np.minimum(
+        np.multiply(np.unravel_index(counts.argmax(), counts.shape), step), np.subtract(source.shape, sides)
+    )
+    panel = tuple(slice(start, start + side) for start, side in zip(corner, sides, strict=True))
+
+    def beside(near: np.ndarray, far: np.ndarray) -> np.ndarray:
+        return np.hstack([near, np.pad(far, [(0, len(near) - len(far)), (GUTTER, 0), (0, 0)][: far.ndim])])
+
+    return replace(
+        task,
+        image=beside(task.image, pixels[panel]),
+        hole=beside(task.hole, np.zeros(sides, bool)),
+        known=beside(task.known, source[panel]),
+        source=beside(task.source, source[panel]),
+        guide=None if task.guide is None else beside(task.guide, pixels[panel]),
+    )

@@ -1,6 +1,6 @@
 """Cut a picture into windows around its holes, so that the work follows the hole and not the picture.
 
-Windows are filled in order, and each sees what the earlier ones filled as known pixels. A generator continues known
+Windows are filled in order, and each sees what the earlier ones filled as known pixels. A method continues known
 pixels, so the joins have no seam and need no blending. The same order closes the seam of a picture that wraps.
 """
 
@@ -11,14 +11,14 @@ from itertools import product
 import cv2
 import numpy as np
 
-from inpaintkit.interfaces import Generator, Wrap
+from inpaintkit.interfaces import Needs, Wrap
 
-CELL = 16  # planning looks at cells of this many pixels a side
+CELL = 16  # cutting looks at cells of this many pixels a side
 LEAST_VIEW = 256  # even a speck is shown this much of the picture, to find its pattern in
 CALL_COST = 160**2  # what one more window costs, in pixels
 WORTH_SPLITTING = 0.75  # a hole is cut only if its parts cost less than this share of the whole
 
-Box = tuple[range, range]
+Box = tuple[range, ...]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Window:
     core: Box
     """The rows and columns whose hole this window fills."""
     view: Box
-    """What the generator sees. Along an axis that wraps, it may run past the picture's edges."""
+    """What the method sees. Along an axis that wraps, it may run past the picture's edges."""
 
     def cut(self, array: np.ndarray) -> np.ndarray:
         inside = [span.start >= 0 and span.stop <= side for span, side in zip(self.view, array.shape, strict=False)]
@@ -47,9 +47,21 @@ class Window:
         return tuple(slice(c.start - v.start, c.stop - v.start) for c, v in zip(self.core, self.view, strict=True))
 
 
-def plan(hole: np.ndarray, blocked: np.ndarray, generator: Generator, wrap: Wrap) -> list[Window]:
-    """Windows whose cores cover `hole` once. `blocked` is the hole and every other pixel that is no source."""
-    return _Planner(hole, blocked, generator, wrap).windows()
+def cut_windows(hole: np.ndarray, unknown: np.ndarray, needs: Needs, wrap: Wrap) -> list[Window]:
+    """Windows whose cores cover `hole` once. `unknown` is the hole and every other pixel that may not be seen."""
+    if limit := needs.size or needs.window:
+        return _Cutter(hole, unknown, needs, limit, wrap).windows()
+    whole = tuple(map(range, hole.shape))
+    return [Window(whole, whole)] if hole.any() else []
+
+
+def centred(core: range, length: int, side: int, wraps: bool) -> range:
+    """A span of `length` around `core`. At an edge it slides inwards, to see as much as anywhere else."""
+    start = core.start - (length - len(core)) // 2
+    if not wraps:
+        length = min(length, side)
+        start = min(max(start, 0), side - length)
+    return range(start, start + length)
 
 
 def _slices(box: Box) -> tuple[slice, ...]:
@@ -66,15 +78,14 @@ def _reduce_cells(mask: np.ndarray, cell: list[int], how: np.ufunc) -> np.ndarra
     return mask
 
 
-class _Planner:
-    """Halves the holes' bounding box until each part fits the generator and no further cut pays. Boxes are in cells."""
+class _Cutter:
+    """Halves the holes' bounding box until each part fits the method and no further cut pays. Boxes are in cells."""
 
-    def __init__(self, hole: np.ndarray, blocked: np.ndarray, generator: Generator, wrap: Wrap) -> None:
-        self.generator, self.shape, self.wraps = generator, hole.shape, ("y" in wrap, "x" in wrap)
-        self.limit = generator.size or generator.window
+    def __init__(self, hole: np.ndarray, unknown: np.ndarray, needs: Needs, limit: int, wrap: Wrap) -> None:
+        self.needs, self.limit, self.shape, self.wraps = needs, limit, hole.shape, ("y" in wrap, "x" in wrap)
         self.cell = [max(1, min(CELL, side // 4, self.limit // 8)) for side in hole.shape]
         self.cells = _reduce_cells(hole, self.cell, np.logical_or)
-        solid = _reduce_cells(blocked, self.cell, np.logical_and)
+        solid = _reduce_cells(unknown, self.cell, np.logical_and)
         self.depth = cv2.distanceTransform(solid.view(np.uint8), cv2.DIST_C, 3) * self.cells
         self.crosses_seam = [
             self.wraps[axis] and hole.take(0, axis).any() and hole.take(-1, axis).any() for axis in (0, 1)
@@ -87,16 +98,16 @@ class _Planner:
         return [self._window(box) for box in boxes]
 
     def _regions(self, axis: int) -> Iterator[range]:
-        """A band beside the seam is left for last, when it can join what lies on both sides."""
+        """A strip beside the seam is left for last, when it can join what lies on both sides."""
         count = self.cells.shape[axis]
         if not self.crosses_seam[axis]:
             yield range(count)
             return
-        band = 1 + (count >= 16)
-        yield from (range(band, count), range(band))
+        strip = 1 + (count >= 16)
+        yield from (range(strip, count), range(strip))
 
-    def _split(self, box: tuple[range, ...]) -> list[Box]:
-        cells = self.cells[_slices((box[0], box[1]))]
+    def _split(self, box: Box) -> list[Box]:
+        cells = self.cells[_slices(box)]
         counts = [np.count_nonzero(cells, axis=1), np.count_nonzero(cells, axis=0)]
         if not counts[0].any():
             return []
@@ -134,14 +145,9 @@ class _Planner:
 
     def _view(self, axis: int, core: range, thickness: int) -> range:
         side = self.shape[axis]
-        margin = min(self.generator.context + thickness * 2 // 3, self.limit // 4)
+        margin = min(self.needs.context + thickness * 2 // 3, self.limit // 4)
         if self.wraps[axis]:  # once round is all there is to see, but each end must see across the seam
             margin = min(margin, max((side - len(core)) // 2, thickness + self.cell[axis]))
         least = 0 if self.crosses_seam[axis] else min(LEAST_VIEW, side, self.limit)
-        length = max(len(core) + 2 * margin, self.generator.size or least)
-        start = core.start - (length - len(core)) // 2
-        if self.wraps[axis]:
-            return range(start, start + length)
-        length = min(length, side)  # at an edge the view slides inwards, to see as much as anywhere else
-        start = min(max(start, 0), side - length)
-        return range(start, start + length)
+        length = max(len(core) + 2 * margin, self.needs.size or least)
+        return centred(core, length, side, self.wraps[axis])

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 import tomli_w
 
 from inpaintkit.errors import InpaintError, one_line
-from inpaintkit.hub import checkpoint
-from inpaintkit.hub.load import REPOSITORY, from_pretrained
-from inpaintkit.hub.model import Model
+from inpaintkit.fill import Model, from_pretrained
+from inpaintkit.hub import config as configs
+from inpaintkit.hub.locate import REPOSITORY
 
 
 def push(model: str | Path | Model, repository: str, *, public: bool = False, message: str | None = None) -> str:
@@ -43,9 +43,9 @@ def _files_of(model: str | Path | Model) -> dict[str, bytes]:
             return _files_of(Path(folder))
     if loaded.folder is None:
         raise InpaintError(f"'{model}' has no checkpoint to push. Give a zoo model or a folder that `train` wrote.")
-    files = {name: path.read_bytes() for name in checkpoint.FILES if (path := loaded.folder / name).is_file()}
-    if checkpoint.RECIPE in files:
-        files[checkpoint.RECIPE] = _without_local_paths(files[checkpoint.RECIPE], loaded.folder)
+    files = {name: path.read_bytes() for name in configs.FILES if (path := loaded.folder / name).is_file()}
+    if configs.RECIPE in files:
+        files[configs.RECIPE] = _without_local_paths(files[configs.RECIPE], loaded.folder)
     return files
 
 
@@ -54,6 +54,6 @@ def _without_local_paths(recipe: bytes, folder: Path) -> bytes:
     try:
         settings = tomllib.loads(recipe.decode("utf-8-sig"))
     except ValueError as error:
-        raise InpaintError(f"{folder / checkpoint.RECIPE} is not valid TOML: {error}") from error
-    shared = checkpoint.without_local_paths(settings)
+        raise InpaintError(f"{folder / configs.RECIPE} is not valid TOML: {error}") from error
+    shared = configs.without_local_paths(settings)
     return recipe if shared == settings else tomli_w.dumps(shared).encode()

@@ -19,6 +19,8 @@ class Item:
     source: str
     """The board, well or photograph that it was cut from. Validation holds out whole sources."""
     load: Callable[[], Raster]
+    domain: str | None = None
+    """Whose rules apply to it. By default, those that `fill` would choose."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Protocol:
     name: str
     version: int
     holes: str = "rectangles"
-    """A shape in `inpaintkit.holes.SHAPES`."""
+    """A shape in `inpaintkit.datasets.holes.SHAPES`."""
     bins: tuple[tuple[float, float], ...] = ((0.15, 0.30),)
     """Each image gets one hole per bin, whose measured share of the image lies in that range."""
     size: int = 256

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 import numpy as np
 
@@ -14,9 +14,14 @@ from inpaintkit.interfaces.methods import Fill
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
-FillStep = Callable[[np.ndarray, np.ndarray, np.ndarray | None], Fill]
-"""`step(values, hole, ignore)` runs the chosen model, and returns a filled copy in the units of `values`."""
 View = tuple[slice, slice]
+
+
+class FillStep(Protocol):
+    def __call__(
+        self, values: np.ndarray, hole: np.ndarray, ignore: np.ndarray | None, source: np.ndarray | None = None
+    ) -> Fill:
+        """Run the chosen model, and return a filled copy in the units of `values`. The user's own masks hold too."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,6 @@ class Request:
     grow: int | None = None
     wrap: Wrap = "none"
     nodata: NoData = None
-    path: Path | None = None
-    """The file that the raster was read from. An array in memory has none."""
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,13 @@ class Raster:
     unit: str = ""
     wrap: Wrap = "none"
     depths: np.ndarray | None = None
-    """For a borehole log, the depth of each row."""
+    """The depth of each row, if the file gives it."""
     depth_unit: str = ""
-    missing_bands: np.ndarray | None = None
-    """Boolean, shaped like `values`, if a missing pixel may lack only some bands. NaN needs no such mark."""
+    missing_channels: np.ndarray | None = None
+    """Boolean, shaped like `values`, if a missing pixel may lack only some channels. NaN needs no such mark."""
     georeferenced: bool = False
-    categorical: bool = False
-    """Whether its values are a palette's, so that a blend of two means nothing."""
+    path: Path | None = None
+    """The file that it came from, which the core notes. An array in memory has none."""
 
 
 class Document(ABC):

@@ -44,7 +44,7 @@ class Task:
     wrap: Wrap = "none"
     """The edges that join. Only a method whose `window` is None has to join them itself."""
     guide: np.ndarray | None = None
-    """For a method that `copies`: like `image`, with another model's blurry fill in the hole, to take the layout from."""
+    """For a method that `copies`: `image` with another model's blurry fill in the hole, whose layout to follow."""
     wants_uncertainty: bool = False
 
 

@@ -10,24 +10,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from inpaintkit.interfaces.methods import Needs
 
-class Generator(nn.Module):
-    """Fills a hole. The core blanks, scales, windows, pads and pastes; a classical method has no weights."""
 
-    multiple: int = 1
-    """Height and width arrive as multiples of this."""
-    size: int | None = None
-    """The only height and width that it takes, if it has one."""
-    context: int = 64
-    """How many pixels it needs around a thin hole. A thick one gets more."""
-    window: int = 512
-    """It is given at most about this many pixels squared at once."""
-    channels: int | None = 3
-    """How many channels it takes; None for any number."""
+class Generator(nn.Module, Needs):
+    """A network that fills a hole. The core blanks, scales, windows, pads and pastes, as its `Needs` declare.
 
-    def padded(self, side: int) -> int:
-        """The height or width at which it takes a picture's."""
-        return self.size or side + -side % self.multiple
+    One that `varies` draws its noise from torch's global generator, which the core seeds for each fill.
+    """
 
     def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
         """`image` is 0 in the hole. Return "image" and any other outputs, such as "coarse" or "uncertainty"."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from inpaintkit.markup import markdown_literal
+from inpaintkit.files.markup import markdown_literal
 
 
 def model_card(config: dict[str, Any]) -> str:

@@ -10,9 +10,13 @@ import cv2
 import numpy as np
 import torch
 
-from inpaintkit import datasets, holes
+from inpaintkit import datasets
+from inpaintkit.datasets import crops, holes
 from inpaintkit.errors import InpaintError
-from inpaintkit.interfaces import Item, Raster
+from inpaintkit.files import channels
+from inpaintkit.fill.pipeline import claimant
+from inpaintkit.fill.values import Scale, logarithm
+from inpaintkit.interfaces import Item, Raster, Request
 from inpaintkit.train.recipe import Augment, Holes, Recipe, Source
 
 HELD_OUT = 0.1  # at most this share of a dataset's sources validates
@@ -34,7 +38,7 @@ class Example:
 class Examples:
     def __init__(self, recipe: Recipe, data_root: Path | None) -> None:
         if not recipe.data:
-            raise InpaintError("The recipe names no data. Give --data with a dataset or a folder.")
+            raise InpaintError("The recipe names no data. Give `data` with a dataset or a folder.")
         self.recipe = recipe
         splits = [hold_out(_items_of(source, data_root), recipe.validation.images) for source in recipe.data]
         self.training_items, self.validation_items = zip(*splits, strict=True)
@@ -77,6 +81,8 @@ class Examples:
         raster = self.rasters.get(item)
         if raster is None:
             raster = item.load()
+            if crops.is_logarithmic(raster, item.domain):
+                raster = replace(raster, values=logarithm(raster.values))
             if self.cached_bytes < CACHE_BYTES:
                 self.rasters[item] = raster
                 self.cached_bytes += raster.values.nbytes
@@ -102,18 +108,9 @@ def _rows(item: Item, start: float, stop: float) -> Item:
         rows = rows[int(start * len(rows)) : int(stop * len(rows))]
         if not len(rows):
             raise InpaintError(f"'{item.name}' has too few measured rows to train and validate on.")
-        return _part(raster, slice(rows[0], rows[-1] + 1), slice(None))
+        return crops.part(raster, slice(rows[0], rows[-1] + 1), slice(None))
 
-    return replace(item, load=load)
-
-
-def _part(raster: Raster, rows: slice, columns: slice) -> Raster:
-    return replace(
-        raster,
-        values=raster.values[rows, columns],
-        missing=None if raster.missing is None else raster.missing[rows, columns],
-        depths=None if raster.depths is None else raster.depths[rows],
-    )
+    return replace(item, load=load, domain=item.domain or claimant(Request(item.load())))
 
 
 def _items_of(source: Source, data_root: Path | None) -> list[Item]:
@@ -133,8 +130,9 @@ def _crop(raster: Raster, size: int, scale: float, rng: np.random.Generator) -> 
     height, width = raster.values.shape[:2]
     side = min(max(1, round(size / scale)), max(size, min(height, width)))
     top, left = (rng.integers(max(1, extent - side + 1)) for extent in (height, width))
-    image, gaps = datasets.to_unit(_part(raster, slice(top, top + side), slice(left, left + side)))
-    gaps = np.zeros(image.shape[:2], bool) if gaps is None else gaps
+    square = crops.part(raster, slice(top, top + side), slice(left, left + side))
+    pixels, gaps = channels.rgb(square.values), crops.missing_in(square)
+    image = Scale.of(pixels, ~gaps).to_unit(pixels, ~gaps) if not gaps.all() else np.zeros(pixels.shape, np.float32)
     if gaps.shape != (side, side):
         padding = [(0, side - extent) for extent in gaps.shape]
         image, gaps = np.pad(image, [*padding, (0, 0)], "symmetric"), np.pad(gaps, padding, "symmetric")

@@ -16,9 +16,11 @@ from accelerate.utils import reduce
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
-from inpaintkit import atomic, registry
-from inpaintkit.device import has_bfloat16
+from inpaintkit import registry
+from inpaintkit.files import atomic
+from inpaintkit.hardware.device import has_bfloat16
 from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 from inpaintkit.hub.checkpoint import Tensors
 from inpaintkit.interfaces import Discriminator, Generator
 from inpaintkit.train import state as states
@@ -35,9 +37,9 @@ logger = logging.getLogger(__name__)
 
 class Run:
     def __init__(
-        self, state: states.State, generator: Generator, folder: Path, cluster: PartialState, device: torch.device
+        self, state: states.State, generator: Generator, folder: Path, processes: PartialState, device: torch.device
     ) -> None:
-        self.state, self.folder, self.cluster, self.device = state, folder, cluster, device
+        self.state, self.folder, self.processes, self.device = state, folder, processes, device
         self.recipe, self.generator = Recipe.model_validate(state.recipe), generator.to(device)
         self.examples = Examples(self.recipe, Path(state.data_root) if state.data_root else None)
         self.validator = Validator(self.examples, device)
@@ -51,13 +53,13 @@ class Run:
             states.restore(self.trainers[state.stage], saved)
         last_step = None if stop_after is None else state.step + stop_after
         console = Console(stderr=True)
-        hidden = not (console.is_terminal and self.cluster.is_main_process)
+        hidden = not (console.is_terminal and self.processes.is_main_process)
         bar = Progress(*Progress.get_default_columns(), TimeElapsedColumn(), console=console, disable=hidden)
         with self._deferring_signals(), bar:
             task, saved_at, batches = bar.add_task("Training", total=1), time.monotonic(), None
             while not (state.finished or self.interrupted or state.step == last_step):
                 if batches is None or batches.index != state.stage:
-                    ranks = self.cluster.process_index, self.cluster.num_processes
+                    ranks = self.processes.process_index, self.processes.num_processes
                     batches = Batches(self.examples, state.stage, self.generator, self.device, *ranks)
                 self._step(batches)
                 shares = [stage.steps / self.recipe.steps for stage in self.recipe.stages]
@@ -76,16 +78,16 @@ class Run:
                 ):
                     self._save()
                     saved_at = time.monotonic()
-        self.cluster.wait_for_everyone()
+        self.processes.wait_for_everyone()
         if self.interrupted and not state.finished:
-            logger.warning("Stopped after step %d. Add --resume to go on.", state.step)
+            logger.warning("Stopped after step %d. Add `resume=True` to go on.", state.step)
             raise KeyboardInterrupt
 
     def _trainers(self) -> list[StageTrainer]:
         """All stages are built first, so that a mistake in the last one shows before hours are spent."""
         precision = self.recipe.precision
         bfloat16 = precision == "bfloat16" or (precision == "auto" and has_bfloat16(self.device))
-        average = self._average if self.cluster.num_processes > 1 else None
+        average = self._average if self.processes.num_processes > 1 else None
         trainers: list[StageTrainer] = []
         for index, stage in enumerate(self.recipe.stages):
             self._seed(index)
@@ -104,12 +106,12 @@ class Run:
     def _step(self, batches: Batches) -> None:
         state, started = self.state, time.monotonic()
         batch = batches.at(state.stage_step)
-        self._seed(state.stage, state.stage_step, self.cluster.process_index)
+        self._seed(state.stage, state.stage_step, self.processes.process_index)
         for name, value in self.trainers[state.stage].step(batch, state.stage_step, self._progress()).items():
             total, count = state.loss_sums.get(name, (0.0, 0))
             state.loss_sums[name] = [total + value, count + 1]
         seconds = time.monotonic() - started
-        if self.cluster.num_processes > 1:  # all must agree on when to stop
+        if self.processes.num_processes > 1:  # all must agree on when to stop
             seconds, signalled = self._average(torch.tensor([seconds, self.signalled], device=self.device)).tolist()
             self.interrupted = signalled > 0
         else:
@@ -134,7 +136,7 @@ class Run:
         state, output = self.state, self.recipe.stages[self.state.stage].output
         losses = {name: total / count for name, (total, count) in state.loss_sums.items()}
         state.loss_sums = {}
-        if not self.cluster.is_main_process:
+        if not self.processes.is_main_process:
             return
         scores = self.validator.run(self.generator, output, self.folder / "samples" / f"{state.step:07}.png")
         row = {"step": state.step, "stage": state.stage + 1, "minutes": round(state.seconds / 60, 2)}
@@ -147,14 +149,14 @@ class Run:
             self._write_checkpoint(self.folder, scores)
 
     def _save(self) -> None:
-        if self.cluster.is_main_process:
+        if self.processes.is_main_process:
             self._write_checkpoint(self.folder / "last", {})
             if not self.state.scores:  # so that the folder works as a model before its first validation
                 self._write_checkpoint(self.folder, {})
             states.save(self.folder, self.state, self.trainers[self.state.stage])
 
     def _write_checkpoint(self, folder: Path, scores: dict[str, float]) -> None:
-        shared = Recipe.model_validate(checkpoint.without_local_paths(self.state.recipe))
+        shared = Recipe.model_validate(configs.without_local_paths(self.state.recipe))
         training: dict[str, Any] = {
             "data": [source.name for source in shared.data],
             "steps": self.state.step,
@@ -162,16 +164,16 @@ class Run:
             "device": self.device.type,
         }
         training |= {key: value for key, value in (("init", self.state.init), ("validation", scores)) if value}
-        config = {"format": checkpoint.FORMAT, "generator": self.state.recipe["generator"], "training": training}
-        checkpoint.write(folder, self.generator, config)
-        atomic.write_text(folder / checkpoint.RECIPE, shared.to_toml())
-        atomic.write_text(folder / checkpoint.CARD, model_card(config))
+        config = {"format": configs.FORMAT, "generator": self.state.recipe["generator"], "training": training}
+        checkpoint.write(folder, self.generator.state_dict(), config)
+        atomic.write_text(folder / configs.RECIPE, shared.to_toml())
+        atomic.write_text(folder / configs.CARD, model_card(config))
 
     def _seed(self, *place: int) -> None:
         torch.manual_seed(int(np.random.SeedSequence([self.recipe.seed, len(place), *place]).generate_state(1)[0]))
 
     def _average(self, tensor: torch.Tensor) -> torch.Tensor:
-        return reduce(tensor, "sum") / self.cluster.num_processes
+        return reduce(tensor, "sum") / self.processes.num_processes
 
     @contextmanager
     def _deferring_signals(self) -> Iterator[None]:
@@ -179,7 +181,7 @@ class Run:
         self.signalled = False
 
         def note(*_: Any) -> None:
-            if self.signalled and self.cluster.num_processes == 1:
+            if self.signalled and self.processes.num_processes == 1:
                 raise KeyboardInterrupt
             self.signalled = True
 

@@ -19,9 +19,10 @@ from pydantic import (
     field_validator,
 )
 
-from inpaintkit import holes, registry
+from inpaintkit import registry
+from inpaintkit.datasets import holes
 from inpaintkit.errors import InpaintError, suggestion
-from inpaintkit.hub.checkpoint import check_format
+from inpaintkit.hub.config import check_format
 
 FORMAT = 1
 Fraction = Annotated[float, Field(ge=0, lt=1)]
@@ -127,7 +128,7 @@ class Recipe(Table):
     @classmethod
     def _has_steps(cls, stages: list[Stage]) -> list[Stage]:
         if not any(stage.steps for stage in stages):
-            raise ValueError("no stage has any steps, or with --init none but the warm-ups")
+            raise ValueError("no stage has any steps, or with `init` none but the warm-ups")
         return stages
 
     @property
@@ -151,7 +152,7 @@ class Recipe(Table):
     ) -> Self:
         """A copy with what the command line asks for. A `warm` start skips the warm-ups, which would undo it."""
         if steps is not None and minutes is not None:
-            raise InpaintError("Give --steps or --minutes, not both.")
+            raise InpaintError("Give `steps` or `minutes`, not both.")
         table = self.model_dump(mode="json", exclude_none=True)
         for override in overrides:
             _apply(table, override)
@@ -168,7 +169,7 @@ class Recipe(Table):
     def _scaled(self, steps: int) -> Self:
         """Each stage keeps its share, and at least one step; with fewer steps than stages, the last ones run."""
         if steps < 1:
-            raise InpaintError(f"--steps must be at least 1, not {steps}.")
+            raise InpaintError(f"`steps` must be at least 1, not {steps}.")
         running = [index for index, stage in enumerate(self.stages) if stage.steps][-steps:]
         marks, ends = list(accumulate(self.stages[index].steps for index in running)), [0]
         for count, mark in enumerate(marks, 1):
@@ -209,7 +210,7 @@ def load_recipe(name: str | Path | Recipe) -> Recipe:
 def _apply(table: dict[str, Any], override: str) -> None:
     key, equals, text = override.partition("=")
     if not equals:
-        raise InpaintError(f"--set takes KEY=VALUE, such as stages.0.batch=4, not '{override}'.")
+        raise InpaintError(f"`overrides` takes KEY=VALUE, such as stages.0.batch=4, not '{override}'.")
     try:
         value = tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
@@ -217,7 +218,9 @@ def _apply(table: dict[str, Any], override: str) -> None:
     try:
         _assign(table, key.strip().split("."), value)
     except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InpaintError(f"--set {key}: the recipe has no such place. Lists take a number from 0, or *.") from error
+        raise InpaintError(
+            f"`overrides` {key}: the recipe has no such place. Lists take a number from 0, or *."
+        ) from error
 
 
 def _assign(node: Any, path: list[str], value: Any) -> None:

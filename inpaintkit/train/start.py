@@ -9,9 +9,11 @@ from typing import Any
 import torch
 
 from inpaintkit import registry
-from inpaintkit.cluster import join
 from inpaintkit.errors import InpaintError
-from inpaintkit.hub import Model, checkpoint, from_pretrained
+from inpaintkit.fill import Model, from_pretrained
+from inpaintkit.hardware.distributed import join
+from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 from inpaintkit.interfaces import Generator
 from inpaintkit.train import state as states
 from inpaintkit.train.loop import Run
@@ -45,25 +47,27 @@ def train(
         if not same_generator or planned.changed(overrides, data, steps, minutes) != planned.changed():
             length = f"{planned.minutes} minutes" if planned.minutes else f"{planned.steps} steps"
             raise InpaintError(
-                f"--resume keeps the plan in {folder / checkpoint.RECIPE} ({length}), and this asks for another."
-                f" Drop the changes, or start a new run with --init {folder}."
+                f"`resume` keeps the plan in {folder / configs.RECIPE} ({length}), and this asks for another."
+                f" Drop the changes, or start a new run with `init` {folder}."
             )
         if asked.summary != planned.summary:  # as when a release has renewed a recipe of the zoo
-            logger.warning("Going on by the plan in %s, which is not that of '%s'.", folder / checkpoint.RECIPE, recipe)
+            logger.warning("Going on by the plan in %s, which is not that of '%s'.", folder / configs.RECIPE, recipe)
         if state.finished:
             logger.info("The run in %s has already finished.", folder)
             return folder
     else:
-        if any((folder / name).exists() for name in (states.FILE, *checkpoint.FILES)):
+        if any((folder / name).exists() for name in (states.FILE, *configs.FILES)):
             raise InpaintError(
-                f"{folder} holds files that training would replace. Add --resume, or choose another --out."
+                f"{folder} holds files that training would replace. Add `resume=True`, or choose another `out`."
             )
         planned, saved = asked.changed(overrides, data, steps, minutes, warm=init is not None), None
         state = states.State(planned.model_dump(mode="json"), stage=planned.stage_after(-1) or 0)
 
-    cluster, place = join(device)
+    processes, place = join(device)
     torch.manual_seed(planned.seed)
-    generator, state.recipe["generator"] = checkpoint.create_generator(planned.generator.model_dump())
+    generator, state.recipe["generator"] = configs.create(planned.generator.model_dump())
+    if not isinstance(generator, Generator):
+        raise InpaintError(f"'{planned.generator.name}' is a method, which has no weights to train.")
     if init is not None and not resume:
         start = from_pretrained(init, device="cpu")
         _start_from(start, generator, state.recipe["generator"])
@@ -71,20 +75,20 @@ def train(
         state.init = {"name": name, "training": start.config.get("training")}
     if data_root is not None:
         state.data_root = str(Path(data_root).resolve())
-    run = Run(state, generator, folder, cluster, place)
-    cluster.wait_for_everyone()  # no process may write before all have found the folder free
+    run = Run(state, generator, folder, processes, place)
+    processes.wait_for_everyone()  # no process may write before all have found the folder free
     run.train(saved, stop_after)
     return folder
 
 
 def _start_from(start: Model, generator: Generator, spec: dict[str, Any]) -> None:
     try:
-        checkpoint.load_weights(generator, start.generator.state_dict(), f"--init {start.name}")
+        checkpoint.load_weights(generator, start.weights, f"`init` {start.name}")
     except InpaintError as error:
         theirs = start.config["generator"]
         if theirs["name"] != spec["name"]:
             raise InpaintError(
-                f"--init {start.name} has the generator '{theirs['name']}', and the recipe '{spec['name']}'."
+                f"`init` {start.name} has the generator '{theirs['name']}', and the recipe '{spec['name']}'."
             ) from error
         cures = [
             f"--set generator.{key}={json.dumps(value)}" for key, value in theirs.items() if spec.get(key) != value

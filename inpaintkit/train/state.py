@@ -8,6 +8,7 @@ from torch import nn
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 from inpaintkit.hub.checkpoint import Tensors
 from inpaintkit.train.stage import StageTrainer
 
@@ -49,7 +50,7 @@ def read(folder: Path) -> tuple[State, Tensors]:
     if not (folder / FILE).is_file():
         raise InpaintError(f"There is no training run in {folder}: it has no {FILE}. Check the path.")
     tensors, notes = checkpoint.read_tensors(folder / FILE)
-    checkpoint.check_format(notes.get("format"), FORMAT, folder / FILE)
+    configs.check_format(notes.get("format"), FORMAT, folder / FILE)
     return State(**notes["state"]), tensors
 
 

@@ -8,9 +8,11 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from inpaintkit import atomic, metrics
-from inpaintkit.fill import fill_array
-from inpaintkit.interfaces import Generator
+from inpaintkit import metrics
+from inpaintkit.files import atomic
+from inpaintkit.fill.array import fill_array
+from inpaintkit.fill.network import NetworkMethod
+from inpaintkit.interfaces import Generator, Needs
 from inpaintkit.train.examples import Examples
 
 PICTURED = 8
@@ -22,7 +24,7 @@ class _OneOutput(Generator):
     def __init__(self, generator: Generator, output: str) -> None:
         super().__init__()
         self.generator, self.output = generator, output
-        for need in ("multiple", "size", "context", "window", "channels"):
+        for need in Needs.__annotations__:
             setattr(self, need, getattr(generator, need))
 
     def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
@@ -47,7 +49,7 @@ class Validator:
         for example in self.examples:
             pixels = (example.truth * 255).round().byte().permute(1, 2, 0).numpy()
             hole, gaps = example.hole[0].bool().numpy(), example.gaps[0].bool().numpy()
-            filled, _ = fill_array(filler, pixels, hole, ignore=gaps, device=self.device)
+            filled = fill_array(NetworkMethod(filler, self.device), pixels, hole, ignore=gaps).image
             fill, truth = (torch.from_numpy(a).permute(2, 0, 1)[None].to(self.device) / 255 for a in (filled, pixels))
             hidden = example.hole[None].to(self.device)
             row = {"psnr": metrics.psnr(fill, truth), "ssim": metrics.ssim(fill, truth)}

@@ -50,7 +50,7 @@ def _launched(model: str | None, port: int | None, device: str | None, folder: s
             app_kwargs={"middleware": [Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])]},
         )
     except OSError as error:
-        raise InpaintError(f"Port {port or 'range 7860-7959'} is not free. Choose another with --port.") from error
+        raise InpaintError(f"Port {port or 'range 7860-7959'} is not free. Choose another with `port`.") from error
     try:
         yield address
     finally:

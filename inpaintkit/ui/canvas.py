@@ -7,11 +7,10 @@ from uuid import uuid4
 import cv2
 import numpy as np
 
-from inpaintkit import atomic, bands, files
+from inpaintkit import files
 from inpaintkit.errors import InpaintError
-from inpaintkit.hub import Model
-from inpaintkit.jobs import Options
-from inpaintkit.jobs.planning import Planner
+from inpaintkit.files import atomic, channels
+from inpaintkit.fill import Model, Options, Pipeline
 
 LONGEST_VIEW = 1600
 
@@ -34,9 +33,9 @@ class Canvas:
         if self.values.dtype == np.uint8:
             return 0, 255
         sample = np.s_[:: 1 + self.shape[0] // 512, :: 1 + self.shape[1] // 512]
-        shown = bands.colours(self.values)[sample]
+        shown = channels.colours(self.values)[sample]
         known = shown if self.raster.missing is None else shown[~self.raster.missing[sample]]
-        return bands.display_range(known, percent=0.1)
+        return channels.display_range(known, percent=0.1)
 
     def view(self) -> np.ndarray:
         low, high = self.limits
@@ -44,7 +43,7 @@ class Canvas:
             cv2.resize(
                 np.nan_to_num(plane.astype(np.float32), copy=False), self.view_size, interpolation=cv2.INTER_AREA
             )
-            for plane in np.moveaxis(bands.colours(self.values), 2, 0)
+            for plane in np.moveaxis(channels.colours(self.values), 2, 0)
         ]
         levels = (np.dstack(planes * (3 // len(planes))).clip(low, high) - low) / (high - low)
         return np.rint(255 * levels).astype(np.uint8)
@@ -71,7 +70,8 @@ class Canvas:
         for packed, _ in self.steps:
             missing = None if missing is None else missing & ~self._unpacked(packed)
         current = replace(self.raster, values=self.values, missing=missing)
-        filled, _ = Planner(Options()).plan(current, self.path, hole).fill(model, self.values, self.raster.wrap)
+        pipeline = Pipeline(Options(model=model))
+        filled = pipeline.fill(pipeline.plan(current, hole)).image
         self.steps.append((np.packbits(hole), self.values[hole]))
         self.values = filled
 

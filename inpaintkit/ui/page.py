@@ -11,7 +11,7 @@ import numpy as np
 
 from inpaintkit import registry
 from inpaintkit.errors import InpaintError
-from inpaintkit.hub import from_pretrained
+from inpaintkit.fill import from_pretrained
 from inpaintkit.ui.canvas import Canvas
 
 SAVE_AS = [("As opened", ""), ("PNG", ".png"), ("TIFF", ".tif")]

@@ -14,7 +14,9 @@ from PIL import Image
 from inpaintkit import InpaintError, Model, from_pretrained
 from inpaintkit.bench import bench, export
 from inpaintkit.bench.scorer import SCORES
-from inpaintkit.hub import checkpoint
+from inpaintkit.fill.model import as_method
+from inpaintkit.hub import config as configs
+from inpaintkit.interfaces import Generator
 
 
 def scores(report, model):
@@ -24,9 +26,9 @@ def scores(report, model):
 
 def scripted(name, forward):
     """A model that is `mean` in all but its name and what it does."""
-    model = replace(from_pretrained("mean"), name=name)
-    model.generator.forward = forward
-    return model
+    generator = Generator()
+    generator.forward = forward
+    return replace(from_pretrained("mean"), name=name, method=as_method(generator, "cpu"))
 
 
 def noisy(image, hole):
@@ -145,7 +147,7 @@ def test_out_writes_every_form_and_names_stay_text(pictures, tmp_path):
     page = (out / "report.html").read_text("utf-8")
     assert "<script" not in page
     assert re.findall(r'src="([^;"]*)', page) == ["data:image/svg+xml"] + ["data:image/png"] * 12
-    with pytest.raises(InpaintError, match="--overwrite"):
+    with pytest.raises(InpaintError, match="overwrite=True"):
         bench("telea", pictures, out=out, lpips=False, seed=1)
     assert json.loads((out / "results.json").read_text()) == report
 
@@ -154,7 +156,7 @@ def test_fills_made_elsewhere_score_like_the_model_itself(pictures, tmp_path, cl
     inputs, fills = tmp_path / "inputs", tmp_path / "theirs"
     assert cli("bench", "--datasets", pictures, "--export", inputs).exit_code == 0
     assert cli("fill", inputs / "images", "--mask", inputs / "masks", "--model", "telea", "-o", fills).exit_code == 0
-    for path in fills.iterdir():
+    for path in fills.glob("*.png"):
         hole = np.array(Image.open(inputs / "masks" / path.name)) > 0
         assert not np.array(Image.open(inputs / "images" / path.name))[hole].any()
         Image.fromarray(np.array(Image.open(path)) * hole[..., None]).save(path)  # only the hole may count
@@ -162,8 +164,8 @@ def test_fills_made_elsewhere_score_like_the_model_itself(pictures, tmp_path, cl
     report = bench("telea", pictures, fills=fills, lpips=False)
     assert scores(report, str(fills)) == scores(report, "telea")
     assert report["models"][1]["trained_on"] == "Places2, for a week"
-    assert "--export" in bench("mean", pictures, fills=fills, lpips=False, seed=1)["failures"][0]["error"]
-    with pytest.raises(InpaintError, match="--overwrite"):
+    assert "`export`" in bench("mean", pictures, fills=fills, lpips=False, seed=1)["failures"][0]["error"]
+    with pytest.raises(InpaintError, match="overwrite=True"):
         export(inputs, pictures)
     with pytest.raises(InpaintError, match="taken for data"):
         export(pictures / "inputs", pictures)
@@ -185,10 +187,10 @@ def test_fid_and_kid_with_a_stand_in_for_inception(pictures, tmp_path):
 
 
 def test_cost_and_training_are_stated(pictures):
-    generator, spec = checkpoint.create_generator({"name": "dilated-unet"})
+    generator, spec = configs.create({"name": "dilated-unet"})
     first = {"data": ["photos"], "steps": 9, "minutes": 2.0}
     training = {"data": ["oak"], "steps": 5, "minutes": 1.5, "init": {"training": first}}
-    model = Model("net", generator.eval(), {"generator": spec, "training": training}, torch.device("cpu"))
+    model = Model("net", as_method(generator, "cpu"), {"generator": spec, "training": training})
     (facts,) = bench(model, pictures, limit=1, lpips=False)["models"]
     assert (facts["parameters"], facts["gmacs"]) == (1_708_035, pytest.approx(9.77, abs=0.01))
     assert facts["peak_mb"] >= 4 * 1.708

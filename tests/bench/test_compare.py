@@ -32,7 +32,7 @@ def recipes(tmp_path):
 @pytest.fixture
 def no_report(monkeypatch):
     monkeypatch.setattr("inpaintkit.bench.outputs.write", lambda *_: None)
-    monkeypatch.setattr("inpaintkit.bench.summary.cost", lambda _: {})
+    monkeypatch.setattr("inpaintkit.bench.summary.cost", lambda *_: {})
 
 
 def test_equal_runs_give_mean_and_spread_and_resume(recipes, pictures, tmp_path, cli, no_report):
@@ -69,7 +69,7 @@ def test_figures_show_stages_loss_maps_and_the_discriminator(recipes, pictures, 
     path = figures.draw(run / "last", tmp_path / "figure.svg", dataset=pictures, losses=["lbp"], limit=1)
     drawn = path.read_text("utf-8")
     assert all(f"<!-- {title} -->" in drawn for title in ("g32", "g64", "g128", "lbp of fill", "looks fake in fill"))
-    with pytest.raises(InpaintError, match="--overwrite"):
+    with pytest.raises(InpaintError, match="overwrite=True"):
         figures.draw("telea", path)
     assert Image.open(figures.draw("telea", tmp_path / "plain.png", limit=2, size=32)).width == 3 * 256
 
@@ -79,7 +79,7 @@ def test_figures_set_several_models_side_by_side(cli, recipes, pictures, tmp_pat
 
     def titles(*models):
         path = tmp_path / "figure.svg"
-        assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "--overwrite").exit_code == 0
+        assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "overwrite=True").exit_code == 0
         return re.findall("<!-- (.*) -->", path.read_text("utf-8"))
 
     assert titles(*runs, "telea") == ["original", "input", "oak", "ash", "telea"]

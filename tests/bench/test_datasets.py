@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from inpaintkit import InpaintError, datasets
+from inpaintkit.datasets import crops
 from inpaintkit.interfaces import Raster
 
 
@@ -34,7 +35,7 @@ def test_real_subsets(name, count, data_root):
     train, test = (datasets.items(name, split, data_root) for split in ("train", "test"))
     assert len(test) == count
     assert not {item.source for item in train} & {item.source for item in test}
-    assert datasets.to_unit(test[0].load())[0].shape[2] == 3
+    assert crops.eight_bits(raster := test[0].load(), None)(raster.values).shape[2] == 3
 
 
 def test_official_layouts(tmp_path):
@@ -73,7 +74,7 @@ def test_a_missing_dataset_says_where_to_get_it_and_on_what_terms(tmp_path, monk
         raise URLError("no route")
 
     monkeypatch.setattr("torchvision.datasets.places365.download_and_extract_archive", offline)
-    with pytest.raises(InpaintError, match=r"--data-root.*robots\.ox\.ac\.uk.*research"):
+    with pytest.raises(InpaintError, match=r"`data_root`.*robots\.ox\.ac\.uk.*research"):
         datasets.items("dtd", "test")
     with pytest.raises(InpaintError, match=r"no route.*non-commercial"):
         datasets.download("places2", tmp_path)
@@ -93,8 +94,7 @@ def test_a_folder_leaves_out_masks_and_hidden_files_and_keeps_its_own_split(tmp_
 def test_every_type_comes_to_one_scale():
     ramp = np.tile(np.arange(256, dtype=np.uint8), (8, 1))
     for values in (ramp, ramp * np.uint16(257), ramp / 255, ramp * np.uint16(16), ramp - 90.0, 10 ** (ramp / 64)):
-        unit, gaps = datasets.to_unit(Raster(values))
-        assert (unit.dtype, gaps) == (np.float32, None)
-        np.testing.assert_allclose(unit, np.dstack([ramp / 255] * 3), atol=0.01)
-    unit, gaps = datasets.to_unit(Raster(np.array([[5, -999.25, np.nan, 7]]), np.array([[False, True, False, False]])))
-    assert (unit[0, :, 0].tolist(), gaps[0].tolist()) == ([0, 0, 0, 1], [False, True, True, False])
+        shown = crops.eight_bits(Raster(values), "borehole" if values.max() > 1000 and values.dtype == float else None)
+        np.testing.assert_allclose(shown(values), np.dstack([ramp] * 3), atol=2)
+    raster = Raster(np.array([[5, -999.25, np.nan, 7]]), np.array([[False, True, False, False]]))
+    assert crops.eight_bits(raster, None)(raster.values)[0, :, 0].tolist() == [0, 0, 0, 255]

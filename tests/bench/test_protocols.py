@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inpaintkit import InpaintError, registry
-from inpaintkit.bench import crops
-from inpaintkit.bench.suite import GENERAL, Selection, Suite, digest
+from inpaintkit.bench.suite import GENERAL, Selection, Suite
+from inpaintkit.datasets import crops
+from inpaintkit.files.journal import digest
 from inpaintkit.interfaces import Raster
 
 # A protocol whose holes change needs a new version, and a new line here.
@@ -55,10 +56,11 @@ def test_a_hole_depends_on_the_seed_and_the_image_alone(pictures):
 
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(1, 5), st.booleans())
 def test_crops_are_rgb_and_never_overlap(height, width, channels, resize):
-    cut = crops.squares(Raster(np.zeros((height, width, channels), np.uint8)), 32, resize, None)
-    assert 0 < sum(gaps.size for _, _, gaps in cut) <= height * width
-    assert len({name for name, _, _ in cut}) == len(cut)
-    assert {pixels.shape for _, pixels, _ in cut} == {(min(height, 32), min(width, 32), 3)}
+    raster = Raster(np.zeros((height, width, channels), np.uint8))
+    cut = crops.squares(crops.shrunk(raster, 32) if resize else raster, 32, not resize, None).values()
+    shapes = [crops.eight_bits(raster, None)(crop.values).shape for crop in cut]
+    assert 0 < sum(tall * wide for tall, wide, _ in shapes) <= height * width
+    assert set(shapes) == {(min(height, 32), min(width, 32), 3)}
 
 
 def test_a_log_is_tiled_and_its_empty_rows_left_out(tmp_path):
@@ -78,9 +80,9 @@ def test_own_masks_are_paired_by_name_or_dealt_out(pictures, tmp_path):
     Image.fromarray(hole).resize((96, 80)).save(masks / "any.png")
     assert all(np.array_equal(picture.holes["own"], hole) for picture in every(pictures, masks=masks).values())
     Image.fromarray(~hole).save(masks / "3_mask.png")
-    with pytest.raises(InpaintError, match="needs one mask of its name"):
+    with pytest.raises(InpaintError, match="has no mask"):
         every(pictures, masks=masks)
-    for number in range(8):
+    for number in set(range(8)) - {3}:
         Image.fromarray(hole).save(masks / f"{number}.png")
     paired = every(pictures, masks=masks, size=16)
     assert np.array_equal(paired["3.png"].holes["own"], ~hole)
@@ -95,7 +97,7 @@ def test_masks_among_the_images_are_not_taken_for_images(pictures, folder, name)
     names = [item.name for item in suite.items]
     assert len(names) == 8
     assert next(suite.pictures(names.index("0.png"))).holes["own"].sum() == 40
-    with pytest.raises(InpaintError, match="needs one mask"):
+    with pytest.raises(InpaintError, match="has no mask"):
         next(suite.pictures(names.index("1.png")))
 
 

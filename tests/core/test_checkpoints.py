@@ -6,12 +6,13 @@ from safetensors.torch import load_file, save_file
 
 from inpaintkit import InpaintError, from_pretrained
 from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 
 
 @pytest.fixture
 def saved(tmp_path):
-    generator, spec = checkpoint.create_generator({"name": "dilated-unet", "width": 4})
-    checkpoint.write(tmp_path / "model", generator, {"format": 1, "generator": spec})
+    generator, spec = configs.create({"name": "dilated-unet", "width": 4})
+    checkpoint.write(tmp_path / "model", generator.state_dict(), {"format": 1, "generator": spec})
     return tmp_path / "model"
 
 

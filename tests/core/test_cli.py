@@ -24,7 +24,7 @@ def test_every_help_has_an_example(cli, name):
 def test_list_shows_every_kind(cli):
     listed = json.loads(cli("list", "--json").stdout)
     assert {"weave", "tmgan", "saad", "ce", "glcic", "cam", "telea"} <= {row["name"] for row in listed["models"]}
-    assert all(listed.values())
+    assert all(listed[kind] for kind in ("models", "methods", "generators", "losses", "domains", "formats"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inpaintkit import holes
+from inpaintkit.datasets import holes
 
 SHARES = [(0.02, 0.05), (0.1, 0.2), (0.15, 0.3), (0.4, 0.5), (0.55, 0.65)]
 

@@ -75,14 +75,14 @@ def test_a_pixel_that_lacks_one_band_keeps_the_others(model, holder, tmp_path):
 
 def test_an_empty_mask_changes_nothing_and_says_so(model, caplog):
     assert np.array_equal(model.inpaint(PIXELS, HOLE & False), PIXELS)
-    assert "marks nothing" in caplog.text
+    assert "nothing to fill" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("image", "mask", "options", "message"),
     [
         (PIXELS, HOLE[1:], {}, "19"),
-        (PIXELS, None, {}, "Give a mask"),
+        (PIXELS, None, {}, "Give `mask`"),
         (PIXELS[None], HOLE, {}, "shape"),
         (PIXELS.astype(complex), HOLE, {}, "complex"),
         (PIXELS.tolist(), HOLE, {}, "list"),

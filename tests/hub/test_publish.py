@@ -7,6 +7,7 @@ from PIL import Image
 import inpaintkit_zoo
 from inpaintkit import InpaintError, from_pretrained, registry
 from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 from inpaintkit.hub.publish import push
 from inpaintkit_zoo import publish as zoo_publish
 
@@ -27,8 +28,8 @@ losses = [{ name = "l1" }]
 
 def save(folder, seed=0):
     torch.manual_seed(seed)
-    generator, spec = checkpoint.create_generator({"name": "dilated-unet", "width": 4})
-    checkpoint.write(folder, generator, {"format": checkpoint.FORMAT, "generator": spec}, half=True)
+    generator, spec = configs.create({"name": "dilated-unet", "width": 4})
+    checkpoint.write(folder, generator.state_dict(), {"format": configs.FORMAT, "generator": spec}, half=True)
     (folder / "recipe.toml").write_text(RECIPE)
     return folder
 

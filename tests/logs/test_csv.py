@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from inpaintkit import files
-from inpaintkit_plugins.logs import table
+from inpaintkit_plugins.borehole.formats import table
 
 NAMES = ["DEPTH", *(f"Amp {number}" for number in range(16))]
 DEPTHS = [f"{1500 + row / 8:.3f}" for row in range(48)]

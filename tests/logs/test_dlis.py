@@ -107,7 +107,7 @@ def test_sector_curves_a_declared_null_and_depths_that_fall(beds, fill, tmp_path
 
 def test_a_copy_that_reads_back_wrong_is_dropped(beds, refusal, tmp_path, monkeypatch):
     values, gaps = beds()
-    monkeypatch.setattr("inpaintkit_plugins.logs.records.Records.overwrite", lambda *_: None)
+    monkeypatch.setattr("inpaintkit_plugins.borehole.formats.records.Records.overwrite", lambda *_: None)
     assert "did not read back" in refusal(write_dlis(tmp_path / "well.dlis", {"FMI": np.where(gaps, NULL, values)}))
 
 

@@ -5,7 +5,7 @@ import lasio
 import numpy as np
 import pytest
 
-from inpaintkit_plugins.logs import table
+from inpaintkit_plugins.borehole.formats import table
 
 SECTORS = [f"ABDC{number}M" for number in range(1, 17)]
 

@@ -5,10 +5,9 @@ import pytest
 import tifffile
 from PIL import Image
 
-from inpaintkit import InpaintError, fill_file
-from inpaintkit.interfaces import Raster
-from inpaintkit.jobs import logs
-from inpaintkit.jobs.plan import Plan
+from inpaintkit import InpaintError, Model, fill_file, inpaint
+from inpaintkit.interfaces import Fill, Method, Raster, Request
+from inpaintkit_plugins.borehole.domain import Borehole
 
 
 def save(folder, values, suffix=".npy"):
@@ -51,7 +50,7 @@ def test_depth_limits_the_work(beds, fill, refusal, tmp_path):
         ]
     assert "runs from 0 to 47" in refusal(source, "--depth", "100:200")
     with pytest.raises(InpaintError, match="TOP:BASE"):
-        logs.parse_depth("100-200")
+        Borehole(depth="100-200")
 
 
 def test_a_full_circle_is_filled_across_north(fill, tmp_path):
@@ -100,23 +99,45 @@ DECADES, EVEN = 10 ** RANDOM.uniform(-1, 3, (60, 60)), RANDOM.uniform(0, 1, (60,
     ],
 )
 def test_the_scale_follows_unit_and_spread(values, name, unit, logarithmic):
-    assert logs.plan(Raster(values, np.eye(60, dtype=bool), name, unit)).logarithmic == logarithmic
+    assert Borehole().plan(Request(Raster(values, np.eye(60, dtype=bool), name, unit))).logarithmic == logarithmic
 
 
 def test_log_scale_can_be_forced_but_not_on_negative_values():
-    assert logs.plan(Raster(EVEN, np.eye(60, dtype=bool)), scale="log").logarithmic
+    assert Borehole(scale="log").plan(Request(Raster(EVEN, np.eye(60, dtype=bool)))).logarithmic
     with pytest.raises(InpaintError, match="positive"):
-        logs.plan(Raster(-EVEN, np.eye(60, dtype=bool)), scale="log")
+        Borehole(scale="log").plan(Request(Raster(-EVEN, np.eye(60, dtype=bool))))
 
 
 def test_uncertainty_comes_back_from_log_space_in_the_units_of_the_file():
-    class TenPercentUnsure:
-        def inpaint(self, values, hole, **_):
-            return np.where(hole, np.log(200), values), 0.1 * hole
+    class Halfway(Method):
+        def fill(self, task):
+            return Fill(0 * task.image + 0.5, np.full(task.hole.shape, 0.01, "f4"))
 
-    hole = np.eye(60, dtype=bool)
-    _, doubt = Plan(hole, logarithmic=True).fill(TenPercentUnsure(), DECADES, "x", uncertainty=True)
-    assert doubt == pytest.approx(20 * hole)
+    values, hole = np.where(EVEN < 0.5, 1, np.exp(10)), np.eye(60, dtype=bool)
+    _, uncertainty = inpaint(values, hole, model=Model("half", Halfway(), {}), scale="log", return_uncertainty=True)
+    assert uncertainty == pytest.approx(0.1 * np.exp(5) * hole)
+
+
+def test_a_log_filled_in_place_keeps_its_record_and_never_copies_an_estimate(tmp_path):
+    values = 50 + np.random.default_rng(0).random((60, 36))
+    values[:, :4] = np.nan
+    source, marked = save(tmp_path, values), []
+    for depth in (0, 20), (21, 59), None:
+        fill_file(source, source, model="mean", depth=depth, overwrite=True)
+        marked.append(np.asarray(Image.open(f"{source}.mask.png")).sum())
+        if depth == (0, 20):
+            estimates = np.load(source)
+            estimates[:21, :4] = 900
+            np.save(source, estimates)
+    assert marked == [84, 240, 240]
+    assert np.load(source)[21:, :4].max() < 51
+
+
+def test_masked_spikes_in_nearly_empty_rows_are_filled(tmp_path):
+    values, mask = np.full((60, 36), 50.0), np.zeros((60, 36), bool)
+    values[20:23], values[20:23, 5], mask[20:23, 5] = np.nan, 900, True
+    fill_file(save(tmp_path, values), tmp_path / "out.npy", mask, model="telea", domain="borehole")
+    assert np.load(tmp_path / "out.npy")[20:23, 5].tolist() == [50, 50, 50]
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(3000, 8), (560, 864)])

@@ -5,59 +5,60 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from inpaintkit import InpaintError
-from inpaintkit.interfaces import Raster
-from inpaintkit.jobs import logs, preview
-from inpaintkit.jobs.check import check
-from inpaintkit.jobs.plan import Plan
+from inpaintkit import InpaintError, Model
+from inpaintkit.fill import Options, Pipeline, preview
+from inpaintkit.fill.check import check
+from inpaintkit.interfaces import Fill, Method, Plan, Raster, Request
+from inpaintkit_plugins.borehole.domain import Borehole
 
 
-class Oracle:
-    """Knows the truth, and misses it by a fixed amount."""
+class Lowest(Method):
+    """Fills with the least value that it is shown."""
 
-    name = "oracle"
+    window = None
 
-    def __init__(self, miss):
-        self.miss = miss
+    def fill(self, task):
+        self.task = task
+        return Fill(0 * task.image)
 
-    def inpaint(self, values, hole, ignore, **_):
-        self.hole, self.ignore = hole, ignore
-        return values + self.miss
+
+def checked(raster, mask=None, **options):
+    model = Model("lowest", Lowest(), {})
+    pipeline = Pipeline(Options(model=model, check=True, **options))
+    return check(pipeline, pipeline.plan(raster, mask)), model.method.task
 
 
 def test_the_error_is_in_the_units_of_the_file_and_real_gaps_are_never_scored(beds):
     values, gaps = beds(400, 64)
-    raster, model = Raster(np.where(gaps, -9999, values), gaps, "RHOB", "g/cc"), Oracle(0.25)
-    report = check(model, raster, logs.plan(raster, depth=(0, 199)), "x")
-    assert (report.fill.mean_absolute, report.fill.root_mean_square) == pytest.approx((0.25, 0.25))
+    raster = Raster(np.where(gaps, -9999, values), gaps, "RHOB", "g/cc", "x")
+    report, task = checked(raster, domain_options={"depth": (0, 199)})
+    misses = values[task.hole] - values[task.known].min()
+    assert report.fill.mean_absolute == pytest.approx(np.abs(misses).mean())
+    assert report.fill.root_mean_square == pytest.approx(np.sqrt(np.square(misses).mean()))
     assert 0 < report.interpolation.mean_absolute < 0.02
-    assert report.hidden == model.hole.sum() > 500
-    assert not (model.hole & gaps).any()
-    assert np.array_equal(model.ignore, gaps)
+    assert report.hidden == task.hole.sum() > 500
+    assert not ((task.hole | task.known) & gaps).any()
     assert "RHOB" in str(report)
     assert "in g/cc" in str(report)
 
 
 def test_both_methods_work_in_log_space_and_are_scored_outside_it():
-    values = np.tile(np.exp(np.clip(np.arange(600), 100, 500) / 100), (4, 1))
-    model = Oracle(np.log(2))
-    report = check(model, Raster(values), Plan(np.zeros(values.shape, bool), None, True, True), "none")
-    assert report.fill.mean_absolute == pytest.approx(values[model.hole].mean())
+    values = np.tile(np.exp(np.clip(np.arange(600), 100, 500) / 50), (4, 1))
+    report, task = checked(Raster(values), domain_options={"scale": "log"})
+    assert report.fill.mean_absolute == pytest.approx(values[task.hole].mean() - np.exp(2))
     assert report.interpolation.mean_absolute < 0.02 * report.fill.mean_absolute
 
 
 def test_a_picture_is_interpolated_both_ways():
     rows, columns = np.mgrid[:90, :120]
-    values, model = np.dstack([rows, columns, rows + columns]).astype(np.uint8), Oracle(0)
-    report = check(model, Raster(values), Plan((abs(rows - 40) < 4) & (abs(columns - 60) < 4)), "none")
-    assert report.fill.mean_absolute == 0
+    values = np.dstack([rows, columns, rows + columns]).astype(np.uint8)
+    report, _ = checked(Raster(values), (abs(rows - 40) < 4) & (abs(columns - 60) < 4))
     assert report.interpolation.mean_absolute < 0.2
 
 
 def test_with_nothing_measured_there_is_nothing_to_check():
-    raster = Raster(np.full((9, 9), np.nan), np.ones((9, 9), bool))
     with pytest.raises(InpaintError, match="too few"):
-        check(Oracle(0), raster, logs.plan(raster), "x")
+        checked(Raster(np.full((9, 9), np.nan), np.ones((9, 9), bool)), domain="borehole")
 
 
 def test_the_command_prints_the_check_draws_the_preview_and_fills_as_without_them(beds, fill, tmp_path):
@@ -87,7 +88,7 @@ def panels(monkeypatch, tmp_path):
 def test_a_log_is_drawn_against_depth_with_shallow_up(beds, panels):
     values, gaps = beds(3000)
     raster = Raster(np.where(gaps, -9999, values), gaps, r"$\bad{$", depths=2000 - np.arange(3000) / 10, depth_unit="m")
-    drawn = panels(raster, logs.plan(raster), values)
+    drawn = panels(raster, Borehole().plan(Request(raster)), values)
     assert list(drawn) == ["Before", "After", "Before, close up", "After, close up"]
     assert [np.ma.is_masked(axes.images[0].get_array()) for axes in drawn.values()] == [True, False, True, False]
     track = drawn["Before"]

@@ -2,6 +2,7 @@
 
 from inspect import signature
 
+import numpy as np
 import pytest
 import torch
 
@@ -38,6 +39,11 @@ def seeded():
 @pytest.mark.parametrize("name", GENERATORS)
 def test_generator(name, stand_in_vgg):
     testing.check_generator(**small("generator", name))
+
+
+@pytest.mark.parametrize("name", [each.name for each in registry.entries("method") if "suffixes" not in each.details])
+def test_method(name):
+    testing.check_method(name)
 
 
 @pytest.mark.parametrize("name", registry.names("discriminator"))
@@ -98,7 +104,7 @@ def test_every_stage_of_a_recipe_takes_a_step(name):
 
 class Restless(Generator):
     def forward(self, image, hole):
-        return {"image": torch.rand_like(image)}
+        return {"image": torch.from_numpy(np.random.default_rng().random(image.shape, "f4"))}
 
 
 class Forgetful(Generator):

@@ -70,7 +70,8 @@ def test_a_network_ignores_the_hole_even_if_nobody_blanked_it(name):
 def test_an_untrained_network_gives_its_start(name, start, baseline):
     truth, hole = example()
     image = truth * (1 - hole)
-    torch.testing.assert_close(tiny(name, start=start)(image, hole)["image"], create(baseline)(image, hole)["image"])
+    expected = inpaintkit.inpaint(image, hole, model=baseline)
+    torch.testing.assert_close(tiny(name, start=start)(image, hole)["image"], expected)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -148,10 +149,10 @@ def test_a_smooth_baseline_gives_deep_data_no_8_bit_steps(name):
 
 
 def test_telea_reads_no_hole_at_the_border():
-    hole = torch.zeros(1, 1, 16, 16)
-    hole[..., 1:4, 1:4] = 1
-    filled = create("telea")(0.6 * (1 - hole), hole)["image"]
-    torch.testing.assert_close(filled, torch.full_like(hole, 0.6), atol=1e-4, rtol=0)
+    values = torch.full((16, 16), 0.6)
+    values[1:4, 1:4], values[-1, -1] = torch.nan, 0
+    filled = inpaintkit.inpaint(values, model="telea")
+    torch.testing.assert_close(filled[:8, :8], torch.full((8, 8), 0.6), atol=1e-4, rtol=0)
 
 
 def test_patchmatch_continues_a_pattern_and_prints_nothing(capfd):

@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from inpaintkit.hub import checkpoint
+from inpaintkit.hub import config as configs
 from inpaintkit.interfaces import Item, Raster
 from inpaintkit.train import load_recipe
 from inpaintkit.train.batches import Batch
@@ -41,7 +42,7 @@ def test_what_stands_in_a_gap_teaches_nothing(recipe):
     results = []
     for filler in (0.0, 1.0):
         torch.manual_seed(0)
-        generator, _ = checkpoint.create_generator({"name": "dilated-unet", "width": 4})
+        generator, _ = configs.create({"name": "dilated-unet", "width": 4})
         batch = Batch(torch.rand(1, 3, 32, 32).masked_fill(gaps > 0, filler), hole, gaps, None)
         losses = StageTrainer(stage, generator, None, torch.device("cpu")).step(batch, 0, 0.5)
         results.append((losses, checkpoint.checksum(generator.state_dict())))

@@ -131,7 +131,7 @@ def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path
     with pytest.raises(InpaintError, match="no training run"):
         train(recipe, folder, resume=True)
     train(recipe, folder, steps=4, stop_after=2)
-    with pytest.raises(InpaintError, match="--resume"):
+    with pytest.raises(InpaintError, match="resume=True"):
         train(recipe, folder)
     with pytest.raises(InpaintError, match="4 steps"):
         train(recipe, folder, steps=9, resume=True)
@@ -146,7 +146,7 @@ def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path
         ("stages.1.train=['nothing']", "no module 'nothing'"),
         ("stages.0.losses.0.name=lsgan", "needs a discriminator"),
         ("generator={name='telea'}", "no weights"),
-        ("data=[]", "--data"),
+        ("data=[]", "`data`"),
         ("stages.*.steps=0", "no stage has any steps"),
     ],
 )

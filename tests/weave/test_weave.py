@@ -8,7 +8,8 @@ from scipy.stats import spearmanr
 from skimage import data
 
 import inpaintkit
-from inpaintkit import holes, metrics
+from inpaintkit import metrics
+from inpaintkit.datasets import holes
 from inpaintkit.hub import checkpoint
 from inpaintkit.train import train
 from inpaintkit_plugins.weave.kriging import krige

@@ -3,8 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from inpaintkit.errors import InpaintError
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import InpaintError, Register, hookimpl
 
 HERE = Path(__file__).parent
 DEFAULT_MODEL = "weave"

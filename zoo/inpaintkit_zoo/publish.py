@@ -4,18 +4,16 @@ import click
 import tomli_w
 
 import inpaintkit_zoo as zoo
-from inpaintkit import InpaintError, atomic
+from inpaintkit import InpaintError, from_pretrained, push
+from inpaintkit.interfaces import replacing
 
 
 def publish(organisation: str) -> dict[str, dict[str, str]]:
     """Push every bundled checkpoint, load each back, and only then point the zoo's entries at those revisions."""
     from huggingface_hub import HfApi
 
-    from inpaintkit.hub import checkpoint, from_pretrained
-    from inpaintkit.hub.publish import push
-
     pins = zoo.read_pins()
-    for weights in sorted(zoo.HERE.glob(f"*/{checkpoint.WEIGHTS}")):
+    for weights in sorted(zoo.HERE.glob("*/model.safetensors")):
         repository = f"{organisation}/inpaintkit-{weights.parent.name}"
         revision = push(weights.parent, repository, public=True)
         if HfApi().model_info(repository).private:
@@ -24,7 +22,8 @@ def publish(organisation: str) -> dict[str, dict[str, str]]:
         if copy is None or (copy / weights.name).read_bytes() != weights.read_bytes():
             raise InpaintError(f"{repository} gave back other weights than {weights}. Run this again.")
         pins[weights.parent.name] = {"repository": repository, "revision": revision}
-    atomic.write_text(zoo.HERE / zoo.PINS, tomli_w.dumps({"format": zoo.PINS_FORMAT, "models": pins}))
+    with replacing(zoo.HERE / zoo.PINS) as scratch:
+        scratch.write_bytes(tomli_w.dumps({"format": zoo.PINS_FORMAT, "models": pins}).encode())
     return pins
 
 

@@ -1,6 +1,6 @@
 """The built-in datasets."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 
 @hookimpl
@@ -12,5 +12,3 @@ def inpaintkit_register(register: Register) -> None:
     dataset("synthetic", "Seeded patterns, wood grain and borehole walls, free to train on; needs no download")
     dataset("dtd", "Describable Textures (Cimpoi et al. 2014), with SAAD's protocol")
     dataset("places2", "Places2 scenes (Zhou et al. 2017), with TMGAN's protocol")
-    dataset("veneer", "Sound wood: WOOD-AUTH (Barmpoutis et al. 2018) or your own crops, with TMGAN's protocol")
-    dataset("borehole", "Borehole images, split by well, with SAAD's strips")

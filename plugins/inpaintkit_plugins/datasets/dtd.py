@@ -5,8 +5,7 @@ The holes are SAAD's. Its 200 random test images are unpublished, so we test on 
 
 from pathlib import Path
 
-from inpaintkit.datasets import file_item
-from inpaintkit.interfaces import Dataset, Item, Protocol, Split
+from inpaintkit.interfaces import Dataset, Item, Protocol, Split, file_item
 
 LISTS = {"train": ("train1", "val1"), "test": ("test1",)}
 IMAGES_PER_LIST, CLASSES = 1880, 47

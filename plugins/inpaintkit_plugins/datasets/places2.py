@@ -3,8 +3,7 @@
 The bins are TMGAN's. It names neither its ten categories nor its masks' shape; we take the validation set and strokes.
 """
 
-from inpaintkit.datasets import file_item, file_names
-from inpaintkit.interfaces import Dataset, Item, Protocol, Split
+from inpaintkit.interfaces import Dataset, Item, Protocol, Split, file_item, file_names
 
 FOUR_BINS = ((0.1, 0.2), (0.2, 0.3), (0.3, 0.4), (0.4, 0.5))
 # As torchvision leaves them, as the archives unpack, then a plain selection.

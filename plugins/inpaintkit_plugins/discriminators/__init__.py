@@ -1,6 +1,6 @@
 """Discriminators from the papers. In all of them a high logit means fake."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 DISCRIMINATORS = {
     "segmentor": ("segmentor:Segmentor", "Finds the filled pixels, at three scales (SAAD)"),

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator
-from inpaintkit_plugins.ops import fine_detail, known_statistics
+from inpaintkit_plugins.layers.ops import fine_detail, known_statistics
 
 
 class Critic(Discriminator):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from inpaintkit_plugins.discriminators.critic import Critic, local_crop
 from inpaintkit_plugins.discriminators.resnet import ResNet
-from inpaintkit_plugins.ops import Conv, leaky_relu, one_of, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, leaky_relu, one_of, relu, stack
 
 BACKBONES = ("resnet", "original")
 

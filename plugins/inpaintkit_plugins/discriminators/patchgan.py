@@ -12,9 +12,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
-from inpaintkit.errors import InpaintError
+from inpaintkit import InpaintError
 from inpaintkit_plugins.discriminators.critic import Critic
-from inpaintkit_plugins.ops import one_of, weighted_mean
+from inpaintkit_plugins.layers.ops import one_of, weighted_mean
 
 NORMS = ("plain", "region", "spectral", "none")
 SMALLEST = 24

@@ -7,7 +7,7 @@ batches from fake ones and mix images inside the gradient penalty.
 from timm.models.resnet import BasicBlock
 from torch import Tensor, nn
 
-from inpaintkit_plugins.ops import Conv, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, relu, stack
 
 
 def _stage(channels: int, width: int) -> nn.Sequential:

@@ -1,6 +1,6 @@
-"""Generators from the papers, and the baselines without weights."""
+"""Generators from the papers."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 NETWORKS = {
     "tmgan": ("tmgan:TMGAN", "Four generators, from an eighth of the size to all of it (TMGAN)"),
@@ -9,24 +9,14 @@ NETWORKS = {
     "completion-net": ("completion_net:CompletionNet", "Dilated encoder and decoder; can Poisson-blend (GLCIC)"),
     "contextual-attention": ("contextual_attention:ContextualAttention", "A coarse fill, refined by attention (CAM)"),
 }
-WEIGHTLESS = {
-    "mean": ("classical:Mean", "The mean colour of the known pixels"),
-    "push-pull": (
-        "classical:PushPull",
-        "Smooth interpolation (Gortler et al. 1996), which most zoo networks start from",
-    ),
-    "telea": ("classical:Telea", "Fast marching from the rim inwards (Telea 2004), by OpenCV"),
-    "biharmonic": ("classical:Biharmonic", "Smooth interpolation (Damelin and Hoang 2018), by scikit-image"),
-    "patchmatch": ("classical:PatchMatch", "Copies patches (Barnes et al. 2009); needs the patchmatch extra"),
-}
 
 
 @hookimpl
 def inpaintkit_register(register: Register) -> None:
     for name, (target, summary) in NETWORKS.items():
         register("generator", name, summary, f"{__name__}.{target}")
-    for name, (target, summary) in WEIGHTLESS.items():
-        register("generator", name, summary, f"{__name__}.{target}", weightless=True)
+    summary = "Smooth interpolation (Gortler et al. 1996), which most zoo networks start from"
+    register("generator", "push-pull", summary, f"{__name__}.push_pull:PushPull", weightless=True)
     summary = "Optimises each fill on VGG patches (HR); slow"
     note = "It optimises with the VGG that LPIPS uses, so LPIPS flatters it."
     register("generator", "hr", summary, f"{__name__}.neural_patches:NeuralPatches", weightless=True, note=note)

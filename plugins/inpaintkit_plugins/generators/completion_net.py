@@ -8,7 +8,7 @@ mid-grey, not the dataset's mean colour; and Poisson blending is off unless `poi
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, dilated, doubling, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, dilated, doubling, relu, stack
 
 
 class CompletionNet(Network):

@@ -8,9 +8,9 @@ mean colour; and with a `start` other than "paper" the hole is a fourth input ch
 import torch
 from torch import Tensor, nn
 
-from inpaintkit.errors import InpaintError
+from inpaintkit import InpaintError
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, Transposed, leaky_relu, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, Transposed, leaky_relu, relu, stack
 
 SIZES = (64, 128, 256, 512)
 

@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, Layer, Resized, dilated, elu, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, Layer, Resized, dilated, elu, relu, stack
 
 SHARPNESS = 10
 EVEN = torch.full((4,), 0.5)

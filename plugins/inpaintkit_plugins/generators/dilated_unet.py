@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, dilated, doubling, elu, stack
+from inpaintkit_plugins.layers.ops import Conv, dilated, doubling, elu, stack
 
 
 class DilatedUNet(Network):

@@ -20,10 +20,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit.device import has_bfloat16
-from inpaintkit.interfaces import Generator
-from inpaintkit_plugins.interpolate import push_pull
-from inpaintkit_plugins.ops import fine_detail, known_statistics, one_of
+from inpaintkit.interfaces import Generator, has_bfloat16
+from inpaintkit_plugins.layers.interpolate import push_pull
+from inpaintkit_plugins.layers.ops import fine_detail, known_statistics, one_of
 
 STARTS = ("paper", "mean", "smooth")
 
@@ -61,6 +60,7 @@ class Network(Generator):
     def __init__(self, start: str, noise: bool = False) -> None:
         super().__init__()
         self.start, self.noise, self.planes = one_of("start", start, STARTS), noise, 5 if noise else 4
+        self.varies = noise
 
     def inputs(self, canvas: Tensor, hole: Tensor) -> Tensor:
         """The `planes` of a first layer. Every later layer inherits their channels-last layout."""
@@ -73,7 +73,9 @@ class Network(Generator):
         strength = 6 * push_pull(detail, 1 - F.max_pool2d(hole, 3, 1, 1))
         if self.training:
             return hole * strength * torch.randn_like(hole)
-        return hole * strength * torch.randn(hole.shape[-2:], generator=torch.Generator().manual_seed(0)).to(hole)
+        # Drawn on the CPU, so that a seed means the same on every device.
+        noise = torch.randn(hole.shape[-2:], generator=torch.Generator().manual_seed(torch.initial_seed()))
+        return hole * strength * noise.to(hole)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         """The outputs up to `output`, in the units of `canvas`: the standardised picture with the start in its hole."""

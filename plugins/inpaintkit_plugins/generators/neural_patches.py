@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from inpaintkit import from_pretrained
 from inpaintkit.interfaces import Generator
 from inpaintkit.metrics import Lpips
-from inpaintkit_plugins.ops import imagenet_scaled
+from inpaintkit_plugins.layers.ops import imagenet_scaled
 
 RELU4_1, RELU4_2 = 19, 21  # how many of VGG-16's layers lead up to each
 SMALLEST = 48  # below this a scale has too few feature patches to match

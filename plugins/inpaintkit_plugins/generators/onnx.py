@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from inpaintkit.errors import InpaintError, import_extra, one_line
-from inpaintkit.interfaces import Generator
+from inpaintkit import InpaintError
+from inpaintkit.interfaces import Generator, import_extra, one_line
 
 TYPES = {
     "tensor(float)": "f4",

@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.ops import Conv, doubling, relu, stack
+from inpaintkit_plugins.layers.ops import Conv, doubling, relu, stack
 
 
 def _branch(channels: int, first: int, width: int, halvings: int) -> nn.Sequential:

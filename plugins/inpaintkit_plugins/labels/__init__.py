@@ -1,6 +1,6 @@
 """Defect labels, as annotation tools save them."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 
 @hookimpl

@@ -1,6 +1,6 @@
 """Losses, the papers' and ours. They measure pictures in [0, 1]."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 LOSSES = {
     "l1": ("pixels:L1", "Mean absolute error (TMGAN)"),

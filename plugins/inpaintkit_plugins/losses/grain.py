@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import fine_detail, weighted_mean
+from inpaintkit_plugins.layers.ops import fine_detail, weighted_mean
 
 
 class Grain(Loss):

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import one_of
+from inpaintkit_plugins.layers.ops import one_of
 
 GREY = (0.299, 0.587, 0.114)
 COMPARISONS: dict[str, Callable[[Tensor], Tensor]] = {

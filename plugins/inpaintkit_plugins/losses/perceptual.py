@@ -11,9 +11,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from inpaintkit.errors import InpaintError, one_line
-from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import imagenet_scaled
+from inpaintkit import InpaintError
+from inpaintkit.interfaces import Discriminator, Loss, Pair, one_line
+from inpaintkit_plugins.layers.ops import imagenet_scaled
 
 
 class Perceptual(Loss):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.ops import weighted_mean
+from inpaintkit_plugins.layers.ops import weighted_mean
 
 
 def _depth(hole: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Photographs and scans."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Option, Register, hookimpl
 
 CONTAINERS = {
     ".png": "PNG",
@@ -17,3 +17,6 @@ CONTAINERS = {
 def inpaintkit_register(register: Register) -> None:
     summary = "PNG, JPEG, TIFF, WebP and BMP, with their depth, channels and metadata"
     register("format", "picture", summary, f"{__name__}.picture:Pictures", suffixes=tuple(CONTAINERS))
+    outside = Option("fill_outside", "In a georeferenced raster, also fill no-data that touches the border.", bool)
+    summary = "Photographs, textures and maps: the hole is what is marked, or else what is missing"
+    register("domain", "picture", summary, f"{__name__}.domain:Picture", default=True, options=[outside])

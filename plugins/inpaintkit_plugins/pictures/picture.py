@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from inpaintkit.errors import InpaintError
-from inpaintkit.files.palettes import reindexed
-from inpaintkit.interfaces import Document, Format, ReadOptions
-from inpaintkit_plugins.pictures import CONTAINERS, gaps, pillow, png, tiff
+from inpaintkit import InpaintError
+from inpaintkit.interfaces import Document, Format, ReadOptions, reindexed
+from inpaintkit_plugins.pictures import CONTAINERS, missing, pillow, png, tiff
 from inpaintkit_plugins.pictures.stored import Stored, UnsuitableError
 
 # The content decides, because many files carry the wrong ending.
@@ -29,7 +28,7 @@ _UNDO = {6: 8, 8: 6}
 class Pictures(Format):
     def read(self, path: Path, options: ReadOptions) -> Document:
         if options.channels:
-            raise InpaintError(f"{path} is a picture, and all its channels are filled. Leave out --channel.")
+            raise InpaintError(f"{path} is a picture, and all its channels are filled. Leave out `channel`.")
         with path.open("rb") as file:
             start = file.read(12)
         container = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), None)
@@ -59,13 +58,14 @@ class Picture(Document):
             values = stored.palette[values.view(np.uint8) if values.dtype == bool else values]
         elif values.dtype == bool:
             values = np.where(values, np.uint8(255), np.uint8(0))
-        self.rasters = [gaps.with_gaps(values, stored.nodata, options.nodata)]
+        self.rasters = [missing.with_missing(values, stored.nodata, options.nodata)]
+        self.rasters[0].georeferenced = stored.georeferenced
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
         container = CONTAINERS.get(path.suffix.lower())
         if container is None:
             raise InpaintError(f"{self.path} is a picture. Write it as one of: {' '.join(CONTAINERS)}.")
-        if container == self.container and filled[0] is self.rasters[0].values:
+        if container == self.container and _is_unchanged(filled[0], self.rasters[0].values):
             shutil.copyfile(self.path, path)  # nothing was filled, and a lossy format would lose more
             return
         stored = self._restored(filled[0]) if container == self.container else self._converted(filled[0])
@@ -95,6 +95,10 @@ class Picture(Document):
             values = ~values
         converted = replace(self.stored, pixels=values, palette=None, native=None)
         return converted if self.stored.orientation not in _TURNS else replace(converted, exif=b"", xmp=b"")
+
+
+def _is_unchanged(filled: np.ndarray, values: np.ndarray) -> bool:
+    return all(after.tobytes() == before.tobytes() for after, before in zip(filled, values, strict=True))
 
 
 def _turned(pixels: np.ndarray, orientation: int) -> np.ndarray:

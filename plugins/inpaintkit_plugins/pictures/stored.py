@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from inpaintkit.errors import InpaintError
+from inpaintkit import InpaintError
 
 Colour = Literal["grey", "RGB", "CMYK", "multi-band"]
 
@@ -26,6 +26,7 @@ class Stored:
     xmp: bytes = b""
     dpi: tuple[float, float] | None = None
     nodata: float | None = None
+    georeferenced: bool = False
     lossy: bool = False
     native: Any = None
     """What only the container that read the file can write back."""
@@ -46,5 +47,5 @@ def check_header(width: int, height: int, frames: int, max_megapixels: float) ->
         raise UnsuitableError(f"has {frames} pages or frames. Save each as a file of its own")
     if width * height > max_megapixels * 1e6:
         raise UnsuitableError(
-            f"is {width}x{height} pixels, over the limit of {max_megapixels:g} megapixels. --max-megapixels lifts it"
+            f"is {width}x{height} pixels, over the limit of {max_megapixels:g} megapixels. `max_megapixels` lifts it"
         )

@@ -16,6 +16,7 @@ _LOSSLESS = {COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEF
 _COLOURS: dict[int, Colour] = {0: "grey", 1: "grey", 2: "RGB", 3: "RGB", 5: "CMYK"}
 _PHOTOMETRIC = {"grey": "minisblack", "RGB": "rgb", "CMYK": "separated"}
 _XMP, _EXIF, _GPS = 700, ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo
+_GEO = (33550, 33922, 34264, 34735)  # pixel scale, tie points, transformation, keys
 # What the writer derives anew, and Photoshop's blocks, which hold a thumbnail and the layers.
 _DROPPED = {254, 255, 266, 270, 282, 283, 296, 305, 320, 347, 513, 514, 529, 530, 531, 532, _XMP, 34377, 37724}
 # tifffile will not write a pointer to a directory, so each is written under the unused code below it, then renamed.
@@ -52,6 +53,7 @@ def read(path: Path, max_megapixels: float) -> Stored:
         stored.xmp = clean_xmp(xmp.encode() if isinstance(xmp, str) else bytes(xmp))
         if "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE:
             stored.dpi = page.get_resolution(tifffile.RESUNIT.INCH)
+        stored.georeferenced = any(code in page.tags for code in _GEO)
         if "GDAL_NODATA" in page.tags:
             stored.nodata = float(page.tags["GDAL_NODATA"].value.replace(",", "."))
         return stored

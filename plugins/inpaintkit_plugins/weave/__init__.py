@@ -1,6 +1,6 @@
 """The default model."""
 
-from inpaintkit.registry import Register, hookimpl
+from inpaintkit import Register, hookimpl
 
 
 @hookimpl

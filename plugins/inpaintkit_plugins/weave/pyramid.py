@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from inpaintkit_plugins.interpolate import push_pull
+from inpaintkit_plugins.layers.interpolate import push_pull
 from inpaintkit_plugins.weave.kriging import MOST_POINTS, krige, ring_of
 from inpaintkit_plugins.weave.planes import double, halve, mix
 

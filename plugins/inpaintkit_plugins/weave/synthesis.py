@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from inpaintkit_plugins.interpolate import push_pull
+from inpaintkit_plugins.layers.interpolate import push_pull
 from inpaintkit_plugins.weave.bridges import Bridges
 from inpaintkit_plugins.weave.patches import PatchGrid, pick
 from inpaintkit_plugins.weave.planes import double, halve

@@ -1,0 +1,1 @@
+"""Where to compute: the device, and the processes that share the work."""

@@ -1,0 +1,129 @@
+from io import BytesIO
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image
+
+from inpaintkit import InpaintError
+from inpaintkit.files import hole_from
+from inpaintkit.interfaces import grow
+
+
+def painted(hole, inside, outside, dtype=np.uint8):
+    return Image.fromarray(np.array([outside, inside], dtype)[hole.astype(int)])
+
+
+KINDS = {
+    "0/1": (1, 0),
+    "0/255": (255, 0),
+    "not quite black": (250, 9),
+    "16-bit": (65535, 0, np.uint16),
+    "0/1 in 16 bits": (1, 0, np.uint16),
+    "dark red": ((128, 0, 0), (0, 0, 0)),
+    "blue": ((0, 0, 255), (0, 0, 0)),
+    "red on white": ((255, 0, 0), (255, 255, 255)),
+    "viridis": ((253, 231, 37), (68, 1, 84)),
+    "opaque RGBA": ((255, 255, 255, 255), (0, 0, 0, 255)),
+    "white on clear": ((255, 255, 255, 255), (0, 0, 0, 0)),
+    "faint red on clear": ((255, 0, 0, 100), (0, 0, 0, 0)),
+}
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "palette"])
+def test_the_marked_area_is_the_hole(fill, photo, hole, load, kind):
+    mask = painted(hole, *KINDS["dark red"]).quantize(2) if kind == "palette" else painted(hole, *KINDS[kind])
+    mask.save("kind.png")
+    fill("photo.png", "out.png", mask="kind.png")
+    assert np.array_equal((load("out.png") != photo).any(axis=2), hole)
+    assert np.array_equal(hole_from(mask, hole.shape), hole)
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2)), st.sampled_from([1, 255, 65535, 1.0, 255.0]))
+def test_any_binary_mask_is_read_exactly(marked, white):
+    for mask in marked, marked * white, (marked * white)[..., None], torch.from_numpy(marked * white)[None, None]:
+        assert np.array_equal(hole_from(mask, marked.shape), marked)
+
+
+@pytest.mark.parametrize("levels", [(1, 2, 8), (3, 40, 149), (60, 128, 255), (1, 300, 2000)])
+def test_every_class_or_shade_counts(levels):
+    mask = np.zeros((40, 60), np.uint16)
+    mask[10:30, 6:42] = np.repeat(levels, 12)
+    assert np.array_equal(hole_from(mask, mask.shape), mask > 0)
+
+
+@pytest.mark.parametrize("quality", [30, 75, 95])
+@pytest.mark.parametrize("colour", [(255, 255, 255), (255, 0, 0)])
+def test_jpeg_noise_leaves_no_specks(quality, colour):
+    disc = cv2.circle(np.zeros((96, 96), np.uint8), (45, 50), 23, 1, -1).astype(bool)
+    painted(disc, colour, (0, 0, 0)).save(saved := BytesIO(), "JPEG", quality=quality)
+    found = hole_from(Image.open(saved), disc.shape)
+    assert cv2.connectedComponents(found.view(np.uint8))[0] == 2
+    assert found[~grow(~disc, 2)].all()
+    assert not found[~grow(disc, 5)].any()
+
+
+def test_noise_on_black_is_no_mark(hole):
+    noise = np.random.default_rng(0).integers(0, 6, hole.shape)
+    assert np.array_equal(hole_from(hole * 250 + noise, hole.shape), hole)
+    assert not hole_from(noise, hole.shape).any()
+
+
+def test_a_soft_edge_is_filled_whole_and_leaves_no_dark_ring(fill, photo, hole, load):
+    soft = cv2.GaussianBlur(hole * np.uint8(255), (0, 0), 2)
+    Image.fromarray(soft).save("soft.png")
+    fill("photo.png", "out.png", mask="soft.png")
+    assert load("out.png").min() >= 100
+    assert np.array_equal(load("out.png")[soft < 30], photo[soft < 30])
+
+
+@pytest.mark.parametrize("part", ["opaque", "transparent"])
+@pytest.mark.parametrize("colours", ["black", "white", "photo"])
+def test_a_shape_in_alpha_alone(fill, photo, hole, load, texture, part, colours):
+    rgb = {"black": 0 * photo, "white": 0 * photo + 255, "photo": (texture() * 255).astype(np.uint8)}[colours]
+    Image.fromarray(np.dstack([rgb, (hole == (part == "opaque")) * np.uint8(255)])).save("alpha.png")
+    assert f"the {part} part is the hole" in fill("photo.png", "out.png", mask="alpha.png")
+    assert np.array_equal((load("out.png") != photo).any(axis=2), hole)
+
+
+def test_white_means_keep(fill, photo, hole, load):
+    Image.fromarray(~hole).save("keep.png")
+    fill("photo.png", "out.png", mask="keep.png", invert_mask=True)
+    assert np.array_equal((load("out.png") != photo).any(axis=2), hole)
+
+
+def test_an_empty_mask_changes_nothing_even_in_a_jpeg(fill, photo):
+    Image.fromarray(photo).save("in.jpg")
+    Image.new("L", (64, 48)).save("empty.png")
+    assert "unchanged" in fill("in.jpg", "out.jpg", mask="empty.png")
+    assert Path("out.jpg").read_bytes() == Path("in.jpg").read_bytes()
+
+
+@pytest.mark.parametrize(("size", "message"), [((64, 48), "100%"), ((48, 64), "48x64 pixels, but the image is 64x48")])
+def test_a_full_or_misfitting_mask_is_refused(fill, photo, size, message):
+    Image.new("L", size, 255).save("bad.png")
+    with pytest.raises(InpaintError, match=message):
+        fill("photo.png", "out.png", mask="bad.png")
+
+
+def test_grow_covers_what_a_tight_mask_missed(fill, photo, hole, load):
+    tight = ~grow(~hole, 2)
+    Image.fromarray(tight).save("tight.png")
+    fill("photo.png", "out.png", mask="tight.png", grow=3)
+    assert load("out.png").min() >= 100
+    assert np.array_equal(load("out.png")[~grow(tight, 3)], photo[~grow(tight, 3)])
+
+
+@given(st.integers(0, 29), st.integers(0, 39), st.integers(0, 50), st.sampled_from(["none", "x", "y", "xy"]))
+def test_grow_adds_a_disc_also_across_a_seam(row, column, radius, wrap):
+    dot = np.zeros((30, 40), bool)
+    dot[row, column] = True
+    down, across = np.abs(np.indices(dot.shape) - np.reshape([row, column], (2, 1, 1)))
+    down = np.minimum(down, 30 - down) if "y" in wrap else down
+    across = np.minimum(across, 40 - across) if "x" in wrap else across
+    assert np.array_equal(grow(dot, radius, wrap), down**2 + across**2 <= radius**2)
