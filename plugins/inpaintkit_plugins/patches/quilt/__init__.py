@@ -1,0 +1,1 @@
+"""quilt: a few large pieces of the picture itself, cut along quiet seams and joined along the grain."""
