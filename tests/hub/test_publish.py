@@ -154,7 +154,7 @@ def test_publishing_the_zoo_points_its_entries_at_pinned_revisions(hub, zoo, tmp
     monkeypatch.delenv("HF_TOKEN")
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "a new user's cache"))
     registry._all_entries.cache_clear()
-    assert weights("weave") == weights(None) == expected
+    assert weights("weave") == expected
 
 
 def test_a_zoo_that_users_could_not_load_is_not_pointed_at(hub, zoo):

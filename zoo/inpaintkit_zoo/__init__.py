@@ -6,7 +6,6 @@ from pathlib import Path
 from inpaintkit import InpaintError, Register, hookimpl
 
 HERE = Path(__file__).parent
-DEFAULT_MODEL = "weave"
 PINS, PINS_FORMAT = "hub.toml", 1
 
 
@@ -31,8 +30,8 @@ def inpaintkit_register(register: Register) -> None:
         name, summary = recipe.parent.name, _summary(recipe)
         register("recipe", name, summary, str(recipe))
         if pin := pins.get(name):
-            register("model", name, summary, pin["repository"], revision=pin["revision"], default=name == DEFAULT_MODEL)
+            register("model", name, summary, pin["repository"], revision=pin["revision"])
         elif recipe.with_name("config.json").exists():
-            register("model", name, summary, str(recipe.parent), default=name == DEFAULT_MODEL)
+            register("model", name, summary, str(recipe.parent))
     for recipe in sorted(HERE.glob("recipes/*.toml")):
         register("recipe", recipe.stem, _summary(recipe), str(recipe))

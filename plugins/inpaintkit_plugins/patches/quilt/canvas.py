@@ -98,7 +98,7 @@ class Canvas:
         first_row, first_column = (max(start - reach, 0) // scale * scale for start in (top, left))
         last_row, last_column = (
             min(-(-(stop + reach) // scale) * scale, side)
-            for stop, side in zip((top + tall, left + wide), self.hole.shape)
+            for stop, side in zip((top + tall, left + wide), self.hole.shape, strict=True)
         )
         wanted = np.zeros((last_row - first_row, last_column - first_column), bool)
         wanted[top - first_row :, left - first_column :][:tall, :wide] = disc[

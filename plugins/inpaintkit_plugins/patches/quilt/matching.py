@@ -7,7 +7,7 @@ import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS, described
-from inpaintkit_plugins.patches.planes import Box, correlated, fast_size, grown, halve, inverse, shrink, spectrum
+from inpaintkit_plugins.patches.planes import Box, correlated, fast_size, halve, inverse, shrink, spectrum
 from inpaintkit_plugins.patches.quilt.canvas import Canvas, Site, scaled
 
 AREA, AREA_STEP, OVERHANG = 128, 32, 8  # searched at once, in cells of the site's scale
@@ -47,10 +47,10 @@ class Matcher:
         trust = near * np.where(canvas.known[box], 1, FILL_TRUST * filled)
         shifts, costs, penalties = self._coarse(site, *described(colours, filled), trust, near * canvas.todo[box])
 
-        targets = {1: np.array([colours[0] * trust, trust, grown(site.wanted, 2)])}
+        targets = {1: np.array([colours[0] * trust, trust])}
         for scale in 2 ** np.arange(1, site.scale.bit_length() - 1):
             targets[scale] = halve(targets[scale // 2])
-        for scale, (totals, weights, needed) in reversed(targets.items()):
+        for scale, (totals, weights) in reversed(targets.items()):
             rows, columns = np.nonzero(weights > 0.2 * weights.max())
             if len(rows) > SAMPLES:
                 chosen = self.random.permutation(len(rows))[:SAMPLES]

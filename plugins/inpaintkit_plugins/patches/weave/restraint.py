@@ -1,11 +1,11 @@
-"""Correct the finish where its losses lead it astray. This applies to filling, and training never sees it."""
+"""Bound what the finish may do to the copy, since its losses reward a bland fill."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from inpaintkit_plugins.weave.planes import double, halve
-from inpaintkit_plugins.weave.synthesis import Drafts
+from inpaintkit_plugins.patches.weave.planes import double, halve
+from inpaintkit_plugins.patches.weave.synthesis import Drafts
 
 RIM_SHARE, DEEP_SHARE, REACH = 0.85, 0.3, 14  # the finish muddies the copy, so past this depth it fades
 DETAIL = 0.24  # it trades fine detail for a lower error; this much is given back

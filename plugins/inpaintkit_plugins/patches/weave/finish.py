@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from inpaintkit_plugins.weave.planes import double, halve
-from inpaintkit_plugins.weave.synthesis import Drafts
-from inpaintkit_plugins.weave.unet import UNet
+from inpaintkit_plugins.patches.weave.planes import double, halve
+from inpaintkit_plugins.patches.weave.synthesis import Drafts
+from inpaintkit_plugins.patches.weave.unet import UNet
 
 RIM_REACH = 10  # pixels into the hole within which it may draw
 BRIDGE_REACH = 24  # further in, straight lines would show as streaks
@@ -29,22 +29,22 @@ class Finish(nn.Module):
 
     def forward(self, image: Tensor, hole: Tensor, drafts: Drafts) -> tuple[Tensor, Tensor]:
         """The fill, and its expected absolute error."""
-        options, licence = _Options(image, hole, drafts), drafts.inexact
+        options, freedom = _Options(image, hole, drafts), drafts.inexact
         rim, outputs = self.network(options.seen)
         fine_gains, coarse_gains, tone, error = double(outputs).split([FINE_CHANGES, COARSE_CHANGES, 1, 1], 1)
-        amplitude = licence * options.contrast
+        amplitude = freedom * options.contrast
 
         coarse = options.colour * (tone * amplitude)
-        for gain, change in zip((coarse_gains * licence).split(1, 1), options.coarse, strict=True):
+        for gain, change in zip((coarse_gains * freedom).split(1, 1), options.coarse, strict=True):
             coarse.addcmul_(gain, change)
         fill = (
             double(coarse)
             .add_(options.copy)
             .addcmul_(options.colour, _without_grid(rim) * options.nearness * double(amplitude))
         )
-        for gain, change in zip(double(fine_gains * licence).split(1, 1), options.fine, strict=True):
+        for gain, change in zip(double(fine_gains * freedom).split(1, 1), options.fine, strict=True):
             fill.addcmul_(gain, change)
-        return fill, double(error.clamp(-5, 5).exp() * (options.contrast + drafts.evidence[:, :1]) * (0.1 + licence))
+        return fill, double(error.clamp(-5, 5).exp() * (options.contrast + drafts.evidence[:, :1]) * (0.1 + freedom))
 
 
 class _Options:

@@ -1,4 +1,4 @@
-"""Operations on (..., C, H, W) planes."""
+"""Operations on (..., C, H, W) tensors, which pass gradients."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,3 @@ def double(planes: Tensor, shape: Sequence[int] | None = None, times: int = 1) -
     larger = F.interpolate(planes.flatten(0, -3)[:, None], scale_factor=2.0**times, mode="bilinear")
     larger = larger.view(*planes.shape[:-2], *larger.shape[-2:])
     return larger if shape is None else larger[..., : shape[0], : shape[1]]
-
-
-def mix(matrix: Tensor, planes: Tensor) -> Tensor:
-    return (matrix @ planes.flatten(1)).view(-1, *planes.shape[1:])

@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from inpaintkit.interfaces import Generator
-from inpaintkit_plugins.weave.finish import Finish
-from inpaintkit_plugins.weave.planes import halve
-from inpaintkit_plugins.weave.restraint import restrained
-from inpaintkit_plugins.weave.synthesis import Drafts, synthesise
+from inpaintkit_plugins.patches.weave.finish import Finish
+from inpaintkit_plugins.patches.weave.planes import halve
+from inpaintkit_plugins.patches.weave.restraint import restrained
+from inpaintkit_plugins.patches.weave.synthesis import Drafts, synthesise
 
 FULL_SIZE_DRAFTS = 5
 FINISH_MARGIN = 8  # known pixels that the finish sees around the hole
@@ -38,12 +38,15 @@ class Weave(Generator):
             rows, columns = (self._extent(hole[one][0, 0].amax(axis)) for axis in (1, 0))
             for seen, kept in self._bands(rows, columns):
                 near = Drafts(*(_crop(maps, seen, columns, n >= FULL_SIZE_DRAFTS) for n, maps in enumerate(drafts)))
-                picture, missing = image[one, :, seen, columns], hole[one, :, seen, columns]
-                finished, doubt = self.finish(picture, missing, near)
+                finished, error = self._finished(image[one, :, seen, columns], hole[one, :, seen, columns], near)
                 inner = slice(kept.start - seen.start, kept.stop - seen.start)
-                fill[one, :, kept, columns] = restrained(finished, picture, missing, near)[:, :, inner]
-                uncertainty[one, :, kept, columns] = doubt[:, :, inner]
+                fill[one, :, kept, columns] = finished[:, :, inner]
+                uncertainty[one, :, kept, columns] = error[:, :, inner]
         return {"image": fill, "uncertainty": uncertainty}
+
+    def _finished(self, image: Tensor, hole: Tensor, drafts: Drafts) -> tuple[Tensor, Tensor]:
+        fill, uncertainty = self.finish(image, hole, drafts)
+        return restrained(fill, image, hole, drafts), uncertainty
 
     def _extent(self, has_hole: Tensor) -> slice:
         first, last = has_hole.nonzero()[[0, -1], 0].tolist()
@@ -69,7 +72,7 @@ class Weave(Generator):
         draft = self.draft(output, image, hole) if draft is None else draft
         parts = draft.split([*[channels] * 4, 1, *[channels] * 3, 3, 1, 1], 1)
         drafts = Drafts(*parts[:FULL_SIZE_DRAFTS], *map(halve, parts[FULL_SIZE_DRAFTS:]))
-        fill, uncertainty = self.finish(image, hole, drafts)
+        fill, uncertainty = self._finished(image, hole, drafts)
         return {"image": fill, "interval": torch.cat([fill.detach(), uncertainty], 1)}
 
     def target(self, output: str, truth: Tensor, size: tuple[int, int]) -> Tensor:
@@ -77,8 +80,8 @@ class Weave(Generator):
 
 
 def _drafts(image: Tensor, hole: Tensor) -> Drafts:
-    with torch.no_grad(), torch.autocast(image.device.type, enabled=False):
-        return Drafts(*(maps[None] for maps in synthesise(image[0], hole[0])))
+    drafts = synthesise(image[0].detach().float().cpu().numpy(), hole[0, 0].cpu().numpy() > 0)
+    return Drafts(*(maps[None].to(image.device) for maps in drafts))
 
 
 def _crop(maps: Tensor, rows: slice, columns: slice, half_size: bool) -> Tensor:

@@ -4,33 +4,31 @@ It is the best answer where a gap is thin and the data smooth, and it carries be
 """
 
 import numpy as np
-from torch import Tensor
 
-from inpaintkit_plugins.weave.patches import PatchGrid, pick
+from inpaintkit_plugins.patches.layout.grid import PatchGrid
 
 
 class Bridges:
-    def __init__(self, grid: PatchGrid, roughness: Tensor) -> None:
+    def __init__(self, grid: PatchGrid, roughness: np.ndarray) -> None:
         """`roughness` is the mean gradient across and down. A short bridge along the smoother axis counts most."""
-        self.grid = grid
         across, down = _ends(grid.hole), _ends(np.ascontiguousarray(grid.hole.T))
         # Both lists hold the same pixels, in different orders.
         order = np.empty(grid.hole.size, np.int32)
         turned = down % grid.height * grid.width + down // grid.height
         order[turned[0]] = np.arange(down.shape[1])
-        self.places = grid.tensor(across[0])
-        self.ends = grid.tensor(np.concatenate([across[1:], turned[1:, order[across[0]]]]))
-        steps = (self.ends - self.places).abs().float().view(2, 2, -1)
+        self.places, self.ends = across[0], np.concatenate([across[1:], turned[1:, order[across[0]]]])
+        steps = np.abs(self.ends - self.places).astype(np.float32).reshape(2, 2, -1)
         steps[1] /= grid.width
-        nearness = grid.known.take(self.ends).view(2, 2, -1) / steps
-        weights = nearness * (nearness.sum(1, keepdim=True) * (roughness + 1e-6).pow(-3)[:, None, None])
-        self.weights = weights.view(4, -1) / weights.sum((0, 1)).clamp_min(1e-30)
+        nearness = grid.known[self.ends].reshape(2, 2, -1) / steps
+        weights = nearness * (nearness.sum(1, keepdims=True) * (roughness[:, None, None] + 1e-6) ** -3)
+        self.weights = weights.reshape(4, -1) / np.maximum(weights.sum((0, 1)), 1e-30)
 
-    def span(self, flat: Tensor, otherwise: Tensor) -> Tensor:
+    def span(self, flat: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
         """`otherwise`, with the hole bridged from the known pixels of `flat` wherever a bridge has an end."""
-        bridged = (pick(flat, self.ends) * self.weights).sum(1)
-        bridged.addcmul_(pick(otherwise, self.places), 1 - self.weights.sum(0))
-        return otherwise.scatter(1, self.places.expand(len(flat), -1), bridged)
+        spanned, rest = otherwise.copy(), 1 - self.weights.sum(0)
+        for plane, result in zip(flat, spanned, strict=True):
+            result[self.places] = (plane[self.ends] * self.weights).sum(0) + result[self.places] * rest
+        return spanned
 
 
 def _ends(hole: np.ndarray) -> np.ndarray:

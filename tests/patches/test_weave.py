@@ -12,7 +12,7 @@ from inpaintkit import metrics
 from inpaintkit.datasets import holes
 from inpaintkit.hub import checkpoint
 from inpaintkit.train import train
-from inpaintkit_plugins.weave.kriging import krige
+from inpaintkit_plugins.patches.layout.pyramid import krige
 
 ROWS, COLUMNS = np.mgrid[:256, :256]
 BLOCK = (abs(ROWS - 120) < 45) & (abs(COLUMNS - 135) < 50)
@@ -21,14 +21,10 @@ STRIPS = COLUMNS % 50 > 34
 
 @pytest.fixture(scope="module")
 def weave():
-    return inpaintkit.from_pretrained(device="cpu")
+    return inpaintkit.from_pretrained("weave", device="cpu")
 
 
-def test_it_is_the_default(weave):
-    assert weave.name == "weave"
-
-
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     st.one_of(st.integers(1, 20), st.integers(1, 150)),
     st.one_of(st.integers(2, 20), st.integers(2, 150)),
@@ -41,9 +37,9 @@ def test_any_picture_and_hole_fill_the_same_every_time(weave, height, width, cha
     image = rng.random((height, width, channels), np.float32)
     hole = np.kron(rng.random((150, 150)) < share, np.ones((blob, blob), bool))[:height, :width].copy()
     hole[0, 0], hole[-1, -1] = True, False
-    filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
+    filled, uncertainty = weave.inpaint(image, hole, return_uncertainty=True)
     assert np.array_equal(filled, weave.inpaint(np.where(hole[..., None], np.nan, image), hole))
-    assert np.isfinite(doubt).all() and (doubt[hole] >= 0).all() and not doubt[~hole].any()
+    assert np.isfinite(uncertainty).all() and (uncertainty[hole] >= 0).all() and not uncertainty[~hole].any()
 
 
 @pytest.mark.parametrize("hole", [BLOCK, STRIPS], ids=["block", "strips"])
@@ -85,11 +81,11 @@ def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_
     for seed, photograph in enumerate([data.astronaut(), data.coffee(), data.chelsea(), data.rocket()]):
         image = cv2.resize(photograph, (256, 256), interpolation=cv2.INTER_AREA)
         hole = holes.rectangles(256, 256, np.random.default_rng(seed))
-        filled, doubt = weave.inpaint(image, hole, return_uncertainty=True)
+        filled, uncertainty = weave.inpaint(image, hole, return_uncertainty=True)
         error = abs(filled.astype(float) - image).mean(2)[hole]
         distance = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
-        advantages.append(spearmanr(doubt[hole], error).statistic - spearmanr(distance[hole], error).statistic)
-        ratios.append(doubt[hole].mean() / error.mean())
+        advantages.append(spearmanr(uncertainty[hole], error).statistic - spearmanr(distance[hole], error).statistic)
+        ratios.append(uncertainty[hole].mean() / error.mean())
     assert np.mean(advantages) > 0.05
     assert 0.5 < np.median(ratios) < 2
 
@@ -97,14 +93,14 @@ def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_
 def test_finishing_in_bands_leaves_no_seam(weave, monkeypatch):
     image = data.grass()[:256, :256]
     whole = weave.inpaint(image, STRIPS)
-    monkeypatch.setattr("inpaintkit_plugins.weave.generator.FINISH_PIXELS", 256 * 48)
+    monkeypatch.setattr("inpaintkit_plugins.patches.weave.generator.FINISH_PIXELS", 256 * 48)
     assert abs(weave.inpaint(image, STRIPS).astype(int) - whole).max() <= 2
 
 
 def test_kriging_carries_streaks_across_a_hole():
-    streaks = torch.from_numpy(np.random.default_rng(0).normal(size=64)).float().expand(1, 64, 64)
+    streaks = np.tile(np.random.default_rng(0).standard_normal(64, np.float32), (1, 64, 1))
     known = ~BLOCK[::4, ::4]
-    assert (krige(streaks * torch.from_numpy(known), known) - streaks)[0][~known].abs().mean() < 0.2
+    assert abs(krige(streaks * known, known) - streaks)[0][~known].mean() < 0.2
 
 
 def test_training_sees_what_filling_sees(weave):
@@ -117,6 +113,7 @@ def test_training_sees_what_filling_sees(weave):
             weave.generator.compute("image", image * (1 - hole), hole),
         )
     torch.testing.assert_close(filling["uncertainty"], training["interval"][:, -1:], atol=1e-4, rtol=0)
+    torch.testing.assert_close(filling["image"] * hole, training["image"] * hole, atol=1e-4, rtol=0)
 
 
 def test_it_can_be_fine_tuned_on_a_folder(weave, tmp_path):

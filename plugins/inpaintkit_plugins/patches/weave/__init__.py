@@ -1,0 +1,1 @@
+"""weave: small patches of the picture itself, blended by a learned finish."""
