@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from inpaintkit.batch import fill_file as fill_file
     from inpaintkit.batch import fill_files as fill_files
     from inpaintkit.fill import Model as Model
+    from inpaintkit.fill import extend as extend
     from inpaintkit.fill import find as find
     from inpaintkit.fill import from_pretrained as from_pretrained
     from inpaintkit.fill import inpaint as inpaint
+    from inpaintkit.fill import tile as tile
     from inpaintkit.hub.publish import push as push
     from inpaintkit.registry import Option as Option
     from inpaintkit.registry import Register as Register
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "batch": ("fill_file", "fill_files"),
-    "fill": ("Model", "find", "from_pretrained", "inpaint"),
+    "fill": ("Model", "extend", "find", "from_pretrained", "inpaint", "tile"),
     "hub.publish": ("push",),
     "registry": ("Option", "Register", "hookimpl"),
 }

@@ -68,6 +68,7 @@ def fill_files(
     guide: ModelName | None = None,
     seed: int = 0,
     samples: int | None = None,
+    together: bool = False,
     channel: Names = None,
     check: bool = False,
     format: str | None = None,
@@ -85,6 +86,7 @@ def fill_files(
         inputs: Files, and folders of files.
         output: The folder to write into. `uncertainty` and `preview` are folders too.
         mask: One file for all, or a folder. So are `ignore` and `source`.
+        together: The inputs are maps of one material, all to be copied from the same places. The first has the mask.
         progress: Called with how many files are done, and how many there are.
 
     >>> inpaintkit.fill_files("scans", "clean", mask="masks").failures
@@ -97,20 +99,22 @@ def fill_files(
 
     def read(path: Path) -> tuple[Job, str] | None:
         with batch.attempt(path):
-            distinct(path)
-            target = targets[path]
-            outputs = Outputs(target, _beside(uncertainty, target, ".tif"), _beside(preview, target, ".png"))
-            key = record.key(path, mask, outputs)
-            if overwrite or not record.holds(key, outputs):
-                return Job(path, mask, outputs, pipeline), key
-            batch.skipped.append(path)
+            group = {}
+            for each in targets if together else [path]:
+                distinct(each)
+                target = targets[each]
+                group[each] = Outputs(target, _beside(uncertainty, target, ".tif"), _beside(preview, target, ".png"))
+            key = record.key(group, mask)
+            if overwrite or not all(record.holds(key, outputs) for outputs in group.values()):
+                return Job(group, mask, pipeline), key
+            batch.skipped += group
         return None
 
     def write(job: Job, key: str) -> None:
         with batch.attempt(job.path):
-            batch.results.append(job.write(partial(record.add, key)))
+            batch.results += job.write(partial(record.add, key))
 
-    _overlapped(list(targets), read, write, batch, progress or (lambda done, total: None))
+    _overlapped(list(targets)[: 1 if together else None], read, write, batch, progress or (lambda done, total: None))
     if batch.skipped:
         logger.warning(
             "Skipped %d that are already in %s. `overwrite=True` fills them again.", len(batch.skipped), output

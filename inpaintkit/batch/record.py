@@ -31,9 +31,11 @@ class Record:
         trained = sorted(Path(options.find).glob("*.*")) if options.find else []
         return digest(__version__, str(parts), f"{options.ignore is None}", *trained)
 
-    def key(self, path: Path, mask: Any, outputs: Outputs) -> str:
-        inputs = [path, *self.pipeline.mask_files(mask, path)]
-        require_content(path)
+    def key(self, targets: dict[Path, Outputs], mask: Any) -> str:
+        for path in targets:
+            require_content(path)
+        first, outputs = next(iter(targets.items()))
+        inputs = [*targets, *self.pipeline.mask_files(mask, first)]
         return digest(self.settings, *map(self.content, inputs), f"{not outputs.uncertainty} {not outputs.preview}")
 
     def holds(self, key: str, outputs: Outputs) -> bool:

@@ -69,6 +69,6 @@ def fill_file(
         raise InpaintError(f"`format` is for writing into a folder. The name {output} already gives the format.")
     target = inside(Path(output), path, format) if is_folder(output) else Path(output)
     outputs = Outputs(target, Path(uncertainty) if uncertainty else None, Path(preview) if preview else None)
-    job = Job(path, mask, outputs, pipeline)
+    job = Job({path: outputs}, mask, pipeline)
     job.fill(progress)
-    return job.write()
+    return job.write()[0]

@@ -15,10 +15,8 @@ Examples:
 
 
 @click.command("fill", epilog=EXAMPLES)
-@_options.inputs
-@click.option("-o", "--output", required=True, type=click.Path(), help="A file or, for several inputs, a folder.")
+@_options.of_files
 @click.option("--mask", type=click.Path(), help="A mask (white is the hole), a label file, or a folder of either.")
-@click.option("--model", metavar="MODEL", help="A name from `inpaintkit list`, a folder, an ONNX file or org/repo.")
 @click.option("--invert-mask", is_flag=True, help="White means keep.")
 @click.option("--find", metavar="FINDER", help="Find the hole, with a finder that `list` shows or a folder.")
 @_options.sensitivity
@@ -32,28 +30,25 @@ Examples:
 @click.option("--ignore", type=click.Path(), metavar="MASK", help="Pixels that the fill may not see or copy.")
 @click.option("--source", type=click.Path(), metavar="MASK", help="The only pixels that the fill may copy.")
 @click.option("--guide", metavar="MODEL", help="Let this model lay the hole out, and --model give it texture.")
-@_options.seed
-@click.option("--samples", type=int, metavar="N", help="Write N different fills, numbered from 1.")
 @click.option("--uncertainty", type=click.Path(), metavar="FILE", help="Write each pixel's expected error.")
 @click.option("--preview", type=click.Path(), metavar="FILE", help="Draw before and after.")
 @click.option("--check", is_flag=True, help="Hide some known pixels, fill them and print the error.")
-@click.option("--format", metavar="ENDING", help="Write png, tif... into a folder. [default: as the input]")
-@click.option("--quality", type=int, metavar="1-100", help="Of JPEG and lossy WebP. [default: 95]")
-@_options.max_megapixels
-@_options.overwrite
-@_options.device
-def command(inputs: tuple[Path, ...], output: str, **given: Any) -> None:
+def command(**given: Any) -> None:
     """Fill the holes in pictures and the gaps in borehole logs.
 
     An INPUT is a file or a folder of files. Without --mask, the missing pixels are the hole. With several files, one
     that fails does not stop the rest, and the same command goes on after an interruption.
     """
+    fill_all(**given)
+
+
+def fill_all(inputs: tuple[Path, ...], output: str, together: bool, **given: Any) -> None:
     from inpaintkit.batch import Batch, fill_file, fill_files
 
     options = _options.set_among(given)
     with reporting("Filling") as progress:
         if len(inputs) > 1 or inputs[0].is_dir():
-            batch = fill_files(inputs, output, progress=progress, **options)
+            batch = fill_files(inputs, output, together=together, progress=progress, **options)
         else:
             batch = Batch([fill_file(inputs[0], output, progress=progress, **options)])
     for result in batch.results:

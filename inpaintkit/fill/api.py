@@ -1,4 +1,4 @@
-"""`inpaint` and `find`: the pipeline, for what a caller holds in memory."""
+"""The pipeline, for what a caller holds in memory."""
 
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from inpaintkit.fill.containers import is_tensor, unpack
 from inpaintkit.fill.model import ModelName
 from inpaintkit.fill.options import Names, Options
 from inpaintkit.fill.pipeline import Pipeline
+from inpaintkit.fill.together import fill_together, plan_together
 from inpaintkit.interfaces import NoData, Wrap
 
 
@@ -33,6 +34,7 @@ def inpaint(
     guide: ModelName | None = None,
     seed: int = 0,
     samples: int | None = None,
+    together: bool = False,
     channel: str | None = None,
     return_uncertainty: bool = False,
     progress: Progress | None = None,
@@ -58,6 +60,7 @@ def inpaint(
         guide: A model that lays the hole out at its own size, for `model` to give it full-size texture.
         seed: Another seed gives another fill, from a model that can vary.
         samples: Return a list of this many results, with seeds counting up from `seed`.
+        together: `image` is a list of a material's maps, all to be copied from the same places. So is the result.
         channel: Which image of a file that holds several.
         return_uncertainty: Return a pair: the fill, and each pixel's expected absolute error in the image's units.
         progress: Called with (done, total) after each window.
@@ -65,15 +68,20 @@ def inpaint(
 
     >>> filled = inpaintkit.inpaint("photo.png", "photo_mask.png", grow=2, seed=1)
     """
+    if together and not (isinstance(image, list | tuple) and image):
+        raise InpaintError("`together` takes a list of images.")
     if is_tensor(image) and image.ndim == 4:
         return _each_of_batch(locals())
     pipeline = Pipeline(Options.among(locals()))
-    unpacked = unpack(image, mask, pipeline.options.reading)
-    planned, results = pipeline.plan(unpacked.raster, mask), []
+    maps = [unpack(each, mask, pipeline.options.reading) for each in (image if together else [image])]
+    rasters, results = [each.raster for each in maps], []
+    planned = plan_together(pipeline, rasters, mask) if together else pipeline.plan(rasters[0], mask)
     for each in pipeline.options.seeds:
-        fill = pipeline.fill(planned, seed=each, with_uncertainty=return_uncertainty, progress=progress)
-        filled = unpacked.pack(fill.image, planned.plan.hole)
-        results.append(filled if fill.uncertainty is None else (filled, unpacked.pack_map(fill.uncertainty)))
+        how: dict[str, Any] = {"seed": each, "with_uncertainty": return_uncertainty, "progress": progress}
+        fills = fill_together(pipeline, planned, rasters, **how) if together else [pipeline.fill(planned, **how)]
+        filled = [one.pack(fill.image, planned.plan.hole) for one, fill in zip(maps, fills, strict=True)]
+        result = filled if together else filled[0]
+        results.append(result if fills[0].uncertainty is None else (result, maps[0].pack_map(fills[0].uncertainty)))
     return results if samples else results[0]
 
 
@@ -110,3 +118,29 @@ def find(image: Any, finder: str | Path, *, sensitivity: float | None = None, gr
     """
     options = Options(find=finder, sensitivity=sensitivity, grow=grow)
     return Pipeline(options).plan(unpack(image, None, options.reading).raster, None).plan.hole
+
+
+def tile(
+    image: Any, *, wrap: Wrap = "xy", together: bool = False, seed: int = 0, model: ModelName | None = None
+) -> Any:
+    """Make an image repeat with no seam across the edges that `wrap` names. The arguments are as in `inpaint`.
+
+    >>> colour, normals = inpaintkit.tile(["bricks.png", "bricks_normal.png"], together=True)
+    """
+    return inpaint(image, domain="tile", wrap=wrap, together=together, seed=seed, model=model)
+
+
+def extend(
+    image: Any,
+    size: tuple[int, int],
+    *,
+    wrap: Wrap | None = None,
+    together: bool = False,
+    seed: int = 0,
+    model: ModelName | None = None,
+) -> Any:
+    """Grow an image to `size`, a width and a height, with itself in the middle. The rest is as in `inpaint`.
+
+    >>> wide = inpaintkit.extend("oak.png", (4096, 2048))
+    """
+    return inpaint(image, size=size, wrap=wrap, together=together, seed=seed, model=model)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from inpaintkit.errors import InpaintError
 from inpaintkit.fill.task import run_task
 from inpaintkit.fill.values import not_finite, put
-from inpaintkit.fill.windows import Window, cut_windows
+from inpaintkit.fill.windows import Window, cut_windows, turn_off_seams
 from inpaintkit.interfaces import Fill, Method, Task, Wrap
 
 Progress = Callable[[int, int], None]
@@ -30,6 +32,15 @@ def fill_array(
     progress: Progress | None = None,
 ) -> Fill:
     """A filled copy of height x width [x channels] `values`. Pixels that are not finite count as ignored."""
+    if method.window and any(turn := turn_off_seams(hole, wrap)):
+        # Turned so that no hole lies on a seam, each is filled in one piece.
+        planes = {"values": values, "hole": hole, "ignore": ignore, "source": source, "guide": guide}
+        turned: dict[str, Any] = {
+            name: np.roll(each, turn, (0, 1)) for name, each in planes.items() if each is not None
+        }
+        fill = fill_array(method, **turned, wrap=wrap, seed=seed, with_uncertainty=with_uncertainty, progress=progress)
+        back = partial(np.roll, shift=np.negative(turn), axis=(0, 1))
+        return Fill(back(fill.image), None if fill.uncertainty is None else back(fill.uncertainty))
     filled = np.array(values, order="C")
     pixels, unknown = np.atleast_3d(filled), hole | not_finite(filled)
     if ignore is not None:

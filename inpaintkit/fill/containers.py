@@ -66,8 +66,9 @@ def _mark_missing(raster: Raster, masked: Any, nodata: NoData) -> None:
 
 def _from_masked(image: np.ma.MaskedArray) -> Unpacked:
     def pack(filled: np.ndarray, hole: np.ndarray) -> np.ma.MaskedArray:
-        still_missing = np.array(np.ma.getmaskarray(image))
-        still_missing[hole] = False
+        still_missing = np.zeros(filled.shape, bool)
+        if hole.shape == image.shape[:2]:
+            still_missing[~hole] = np.ma.getmaskarray(image)[~hole]
         return np.ma.MaskedArray(filled, still_missing, fill_value=image.fill_value)
 
     return Unpacked(Raster(image.data, np.zeros(image.shape[:2], bool)), pack)
@@ -106,7 +107,7 @@ def _from_pillow(image: Any) -> Unpacked:
             indices, ramp = np.asarray(image), image.resize((256, 1))  # with the same palette and transparency
             ramp.frombytes(bytes(range(256)))
             filled = reindexed(indices, np.asarray(ramp.convert("RGBA"))[0, : int(indices.max()) + 1], filled)
-        result = image.copy()
+        result = image.resize(filled.shape[1::-1], Image.Resampling.NEAREST)  # with its palette and metadata
         result.frombytes((np.packbits(filled, axis=1) if image.mode == "1" else filled).tobytes())
         return result
 

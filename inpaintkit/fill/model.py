@@ -73,6 +73,7 @@ class Model:
         guide: "ModelName | None" = None,
         seed: int = 0,
         samples: int | None = None,
+        together: bool = False,
         channel: str | None = None,
         return_uncertainty: bool = False,
         progress: "Callable[[int, int], None] | None" = None,

@@ -92,6 +92,8 @@ class Pipeline:
             for given in (options.ignore, options.source)
         )
         plan = domain.plan(request)
+        if plan.hole.shape != shape and (options.check or ignore is not None or source is not None):
+            raise InpaintError("`ignore`, `source` and `check` are for fills that keep the picture's frame.")
         if ignore is not None and mask is None:  # what was not marked by hand is not filled against the user's word
             plan = replace(plan, hole=plan.hole & ~ignore, ignore=_union(plan.ignore, plan.hole & ignore))
         return Planned(request, domain, plan, ignore, source)
@@ -148,7 +150,9 @@ class Pipeline:
             return _from_logarithms(fill, values, hole) if plan.logarithmic else fill
 
         fill = plan.fill(raster.values, step)
-        if planned.request.hole is None:
+        if fill.image is not raster.values:
+            planned.domain.finish(raster, fill.image, plan)
+        if planned.request.hole is None and plan.hole.shape == raster.values.shape[:2]:
             _keep_measured(raster, fill.image)
         if with_uncertainty and fill.uncertainty is None:  # a plan that had no step to take
             return Fill(fill.image, np.zeros(plan.hole.shape, np.float32))

@@ -55,6 +55,12 @@ def cut_windows(hole: np.ndarray, unknown: np.ndarray, needs: Needs, wrap: Wrap)
     return [Window(whole, whole)] if hole.any() else []
 
 
+def turn_off_seams(hole: np.ndarray, wrap: Wrap) -> tuple[int, ...]:
+    """How far to roll each axis so that a line with no hole lies at its seam; 0 if one does, or there is none."""
+    free = (~hole.any(1 - axis) if name in wrap else np.ones(1, bool) for axis, name in enumerate("yx"))
+    return tuple(0 if lines[0] or lines[-1] else -int(lines.argmax()) for lines in free)
+
+
 def centred(core: range, length: int, side: int, wraps: bool) -> range:
     """A span of `length` around `core`. At an edge it slides inwards, to see as much as anywhere else."""
     start = core.start - (length - len(core)) // 2

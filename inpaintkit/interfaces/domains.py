@@ -80,3 +80,6 @@ class Domain:
 
     def plan(self, request: Request) -> Plan:
         raise NotImplementedError
+
+    def finish(self, raster: Raster, filled: np.ndarray, plan: Plan) -> None:
+        """Correct `filled` in place. Of maps that were filled together, each comes here by itself."""

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Domain, Plan, Request, grow
+from inpaintkit.interfaces import Domain, Plan, Raster, Request, grow
+from inpaintkit_plugins.pictures.normals import keep_unit_length
 
 logger = logging.getLogger("inpaintkit.plugins")
 
@@ -29,6 +30,9 @@ class Picture(Domain):
         if outside.any():
             logger.info("No-data that touches the border stays; `fill_outside=True` fills it too.")
         return Plan(grow(missing & ~outside, request.grow or 0, request.wrap) & ~outside, outside)
+
+    def finish(self, raster: Raster, filled: np.ndarray, plan: Plan) -> None:
+        keep_unit_length(raster.values, filled, plan.hole)
 
 
 def _touching_border(mask: np.ndarray) -> np.ndarray:
