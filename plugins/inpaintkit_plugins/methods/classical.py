@@ -12,7 +12,8 @@ class Mean(Method):
 
     def fill(self, task: Task) -> Fill:
         mean = task.image.sum(0, np.float64).sum(0) / np.count_nonzero(task.known)
-        return Fill(np.full_like(task.image, mean))
+        task.image[task.hole] = mean
+        return Fill(task.image)
 
 
 class Telea(Method):
@@ -28,9 +29,10 @@ class Telea(Method):
     def fill(self, task: Task) -> Fill:
         # OpenCV reads the second row and column in place of the first, even where they are hole.
         mask = np.pad(~task.known, 1, "edge").view(np.uint8)
-        planes = np.pad(task.image.transpose(2, 0, 1) * self.RANGE, ((0, 0), (1, 1), (1, 1)), "edge")
-        filled = [cv2.inpaint(plane, mask, self.radius, cv2.INPAINT_TELEA) for plane in planes]
-        return Fill(np.dstack(filled)[1:-1, 1:-1] / self.RANGE)
+        for plane in np.moveaxis(task.image, 2, 0):
+            filled = cv2.inpaint(np.pad(plane * self.RANGE, 1, "edge"), mask, self.radius, cv2.INPAINT_TELEA)
+            plane[...] = filled[1:-1, 1:-1] / self.RANGE
+        return Fill(task.image)
 
 
 class Biharmonic(Method):

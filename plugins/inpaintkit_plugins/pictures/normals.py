@@ -4,7 +4,7 @@ import numpy as np
 
 TOLERANCE = 0.08
 """How far from 1 the length of a stored normal may be, after JPEG and rounding."""
-SAMPLE = 256
+SAMPLE = 48
 
 
 def keep_unit_length(values: np.ndarray, filled: np.ndarray, hole: np.ndarray) -> None:
