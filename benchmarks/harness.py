@@ -16,9 +16,10 @@ from unittest.mock import patch
 import click
 from PIL import Image
 
-from inpaintkit import Model, datasets, from_pretrained
+from inpaintkit import datasets, from_pretrained
 from inpaintkit.bench import bench
-from inpaintkit.bench.scorer import Scorer
+from inpaintkit.bench.contenders import Runner
+from inpaintkit.scores import Scorer
 
 
 def folder_of(count: int, folder: Path) -> Path:
@@ -57,8 +58,8 @@ def overhead(models: str, pictures: int, lpips: bool, report: bool, cpu_time: bo
         loaded, data = [from_pretrained(name) for name in models.split(",")], folder_of(pictures, Path(scratch, "data"))
         bench(loaded[0], data, limit=1, lpips=lpips, out=Path(scratch, "first") if report else None)
         with (
-            patch.object(Model, "inpaint", timed("models", Model.inpaint)),
-            patch.object(Scorer, "__call__", timed("metrics", Scorer.__call__)),
+            patch.object(Runner, "fill", timed("models", Runner.fill)),
+            patch.object(Scorer, "measure", timed("metrics", Scorer.measure)),
         ):
             timed("all", bench)(loaded, data, lpips=lpips, out=Path(scratch, "out") if report else None)
     added = spent["all"] / (spent["models"] + spent["metrics"]) - 1

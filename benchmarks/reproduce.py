@@ -22,12 +22,12 @@ from typing import Any
 import click
 
 from inpaintkit import Model
-from inpaintkit.bench import bench, seeds
+from inpaintkit.bench import bench
 from inpaintkit.bench.render import show
-from inpaintkit.bench.tables import costs
+from inpaintkit.bench.tables import costs, tables
 from inpaintkit.compare import compare, train_each
 from inpaintkit.errors import InpaintError
-from inpaintkit.hardware.device import pick_device
+from inpaintkit.fill.model import as_method
 from inpaintkit.hub import config as configs
 from inpaintkit.train import Recipe, load_recipe
 
@@ -74,12 +74,11 @@ class Study:
         options = defaults | {"size": 256 if self.full else 128, "data_root": self.data_root} | options
         options["limit"] = self.limit or (None if self.full else options.get("limit"))
         if report := compare(recipes, self.out / folder / data, data=data, device=self.device, **options):
-            show(seeds.tables(report))
+            show(tables(report, brief=True))
 
     def untrained(self, name: str, generator: dict[str, Any]) -> Model:
         network, spec = configs.create(generator)
-        device = pick_device(self.device)
-        return Model(name, network.eval().to(device), {"generator": spec}, device)
+        return Model(name, as_method(network, self.device), {"generator": spec})
 
 
 def last_stage(recipe: Recipe, **changes: Any) -> Recipe:

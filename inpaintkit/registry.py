@@ -21,6 +21,8 @@ Kind = Literal[
     "domain",
     "finder",
     "dataset",
+    "holes",
+    "metric",
     "format",
     "labels",
     "command",
@@ -32,6 +34,8 @@ DETAILS: dict[Kind, set[str]] = {
     "generator": {"note", "suffixes", "weightless"},
     "domain": {"default", "options"},
     "dataset": {"default"},
+    "holes": {"default"},
+    "metric": {"default", "switch", "validates"},
     "format": {"suffixes"},
     "labels": {"suffixes"},
 }
@@ -92,7 +96,8 @@ class Register:
         Details: `weightless=True` makes a generator a model too, as every method is; `suffixes` lists the file endings
         of a format, of labels, or of the files that a generator or method runs; `revision` pins a Hub model; `options`
         are a domain's `Option`s; `note` is printed beside a model's scores; `default=True` marks the one that is used
-        when none is named.
+        when none is named, or a metric that every benchmark has; a metric with a `switch` has a flag of its own, and
+        one that `validates` also scores training.
         """
         if kind not in KINDS:
             raise InpaintError(f"There is no kind '{kind}'. {suggestion(kind, KINDS)}")

@@ -13,6 +13,7 @@ from inpaintkit.errors import InpaintError
 from inpaintkit.files import channels
 from inpaintkit.files.journal import digest
 from inpaintkit.fill import Model, Options, Pipeline
+from inpaintkit.fill.values import extremes
 from inpaintkit.hub import checkpoint
 
 
@@ -79,14 +80,16 @@ class Fills:
             raise InpaintError(
                 f"It needs one file named {stem} and has {len(paths)}. Give the options that were given with `export`."
             )
-        values, (height, width) = np.atleast_3d(files.read(paths[0]).rasters[0].values), picture.gaps.shape
+        values, (height, width) = np.atleast_3d(files.read(paths[0]).rasters[0].values), picture.missing.shape
         if values.shape[:2] != (height, width):
             raise InpaintError(f"{paths[0]} is {values.shape[1]}x{values.shape[0]}, but should be {width}x{height}.")
         if values.dtype not in (np.uint8, np.uint16):
             raise InpaintError(f"{paths[0]} holds {values.dtype}. Save fills with 8 or 16 bits.")
         if values.dtype == np.uint16:
             values = np.rint(values / 257).astype(np.uint8)
-        return np.where(picture.holes[bin][..., None], channels.colours(values), picture.truth), np.nan
+        # A model's fill is kept within the range of the known pixels, so one that is made elsewhere must be too.
+        values = channels.colours(values).clip(*extremes(picture.truth, ~(picture.holes[bin] | picture.missing)))
+        return np.where(picture.holes[bin][..., None], values, picture.truth), np.nan
 
 
 Contender = Runner | Fills

@@ -3,13 +3,11 @@
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from inpaintkit import files
 from inpaintkit.datasets import file_names
 from inpaintkit.errors import InpaintError
-from inpaintkit.interfaces import Item, MaskFolder, read_labels
+from inpaintkit.interfaces import Item, MaskFolder, read_labels, stretched_mask
 
 
 class Masks:
@@ -34,6 +32,4 @@ class Masks:
     def hole(self, image: str, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
         if self.paired:
             return read_labels(self._folder_of(image).mask_for(self._path(image)), self._path(image), shape).hole
-        values = files.read(self.folder / self.names[rng.integers(len(self.names))]).rasters[0].values
-        hole = files.hole_from(values, (values.shape[0], values.shape[1]))
-        return cv2.resize(hole.astype(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0
+        return stretched_mask(self.folder / self.names[rng.integers(len(self.names))], shape)

@@ -15,7 +15,10 @@ LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}"},
     **{"±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"},
 }
-BEST = "*"
+
+
+class Best(str):
+    """A cell that is set in bold."""
 
 
 @dataclass
@@ -23,13 +26,10 @@ class Table:
     title: str
     header: list[str]
     rows: list[list[str]]
-    """A number that ends in `BEST` is set in bold."""
     notes: list[str] = field(default_factory=list)
     numeric: range = range(0)
     """The columns that hold numbers."""
-
-    def is_best(self, column: int, cell: str) -> bool:
-        return column in self.numeric and cell.endswith(BEST)
+    verdict: str = ""
 
 
 def show(tables: list[Table]) -> None:
@@ -40,17 +40,9 @@ def show(tables: list[Table]) -> None:
         grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
         for column, name in enumerate(table.header):
             grid.add_column(name, justify="right" if column in table.numeric else "left", overflow="fold")
-        marked = {column for row in table.rows for column, cell in enumerate(row) if table.is_best(column, cell)}
         for row in table.rows:
-            grid.add_row(
-                *(
-                    Text(cell, "bold")
-                    if table.is_best(column, cell)
-                    else Text(printable(cell) + "\xa0" * (column in marked))
-                    for column, cell in enumerate(row)
-                )
-            )
-        console.print(Text(printable(table.title), "bold"), grid)
+            grid.add_row(*(Text(printable(cell), "bold" if isinstance(cell, Best) else "") for cell in row))
+        console.print(Text(printable(table.title), "bold"), Text(printable(table.verdict)), grid, sep="\n")
         for note in table.notes:
             console.print(Text(printable(note), "dim"))
         console.print()
@@ -60,16 +52,10 @@ def markdown(tables: list[Table]) -> str:
     lines = []
     for table in tables:
         rule = ["---:" if column in table.numeric else "---" for column in range(len(table.header))]
-        body = [
-            [
-                f"**{cell[:-1]}**\\*" if table.is_best(column, cell) else markdown_literal(cell)
-                for column, cell in enumerate(row)
-            ]
-            for row in table.rows
-        ]
-        grid = [f"| {' | '.join(row)} |" for row in (table.header, rule, *body)]
+        body = [[f"**{cell}**" if isinstance(cell, Best) else markdown_literal(cell) for cell in r] for r in table.rows]
+        grid = [f"| {' | '.join(row)} |" for row in (map(markdown_literal, table.header), rule, *body)]
         notes = [f"- {markdown_literal(note)}" for note in table.notes]
-        lines += [f"## {markdown_literal(table.title)}", "", *grid, "", *notes, ""]
+        lines += [f"## {markdown_literal(table.title)}", markdown_literal(table.verdict), "", *grid, "", *notes, ""]
     return "\n".join(lines)
 
 
@@ -80,15 +66,13 @@ def latex(tables: list[Table]) -> str:
     lines = [r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}."]
     for table in tables:
         body = [
-            [
-                rf"\textbf{{{text(cell)}}}" if table.is_best(column, cell) else text(cell)
-                for column, cell in enumerate(row)
-            ]
+            [rf"\textbf{{{text(cell)}}}" if isinstance(cell, Best) else text(cell) for cell in row]
             for row in (table.header, *table.rows)
         ]
+        caption = " ".join([f"{table.title}.", table.verdict, *table.notes])
         header, *rows = (" & ".join(row) + r" \\" for row in body)
         alignment = "".join("r" if column in table.numeric else "l" for column in range(len(table.header)))
-        lines += [r"\begin{table*}\centering", rf"\caption{{{text(' '.join([f'{table.title}.', *table.notes]))}}}"]
+        lines += [r"\begin{table*}\centering", rf"\caption{{{text(caption)}}}"]
         lines += [rf"\begin{{adjustbox}}{{max width=\textwidth}}\begin{{tabular}}{{{alignment}}}", r"\toprule", header]
         lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\end{adjustbox}", r"\end{table*}", ""]
     return "\n".join(lines)

@@ -8,12 +8,11 @@ import numpy as np
 from scipy import stats
 
 from inpaintkit.bench.measure import Measured
-from inpaintkit.bench.scorer import COLUMNS, SCORES
+from inpaintkit.interfaces import Score
+from inpaintkit.scores import merit
 
 RESAMPLES, LEVEL = 2000, 0.05
 FEWEST_SOURCES = 8
-HIGHER_IS_BETTER = {"psnr": True, "ssim": True, "lpips": False}
-"""The scores that are tested."""
 AT_ONCE = 200_000  # resampled values
 
 
@@ -54,34 +53,44 @@ def paired_p(differences: np.ndarray, unit: np.ndarray) -> np.ndarray:
     return stats.permutation_test([sums], np.sum, permutation_type="samples", axis=-1, **options).pvalue
 
 
-def results(measured: Measured) -> Iterator[dict[str, Any]]:
+def results(measured: Measured, scores: list[Score]) -> Iterator[dict[str, Any]]:
     """A row per bin and contender."""
-    _, unit = units([record.source for record in measured.records])
-    names, grain = ("hole", *SCORES), COLUMNS.index("grain")
-    for place, bin in enumerate(measured.suite.bins):
-        for contender in measured.finishers():
-            values = measured.table(contender)[:, place, : len(names)].astype(float)
-            values[:, grain] = np.log(values[:, grain])  # a ratio: twice and half the detail should weigh alike
-            summary = mean_and_interval(values, unit)
-            summary[:, grain] = np.exp(summary[:, grain])
-            columns = {name: [number(value) for value in column] for name, column in zip(names, summary.T, strict=True)}
-            yield (
-                {"model": contender, "dataset": measured.suite.name, "bin": bin, "pictures": len(values)}
-                | {name: column[0] for name, column in columns.items()}
-                | {"intervals": {name: columns[name][1:] for name in SCORES if columns[name][1] is not None}}
-            )
+    _, unit = units(measured.sources)
+    ratios = [score.best == "one" for score in scores]  # twice and half the truth's should weigh alike
+    for (bin, contender), columns in measured.columns.items():
+        values = np.stack([columns[score.key] for score in scores], 1)
+        values[:, ratios] = np.log(values[:, ratios])
+        summary = mean_and_interval(values, unit)
+        summary[:, ratios] = np.exp(summary[:, ratios])
+        found = {score: [number(value) for value in column] for score, column in zip(scores, summary.T, strict=True)}
+        yield (
+            {"model": contender, "dataset": measured.suite.name, "bin": bin, "pictures": len(values)}
+            | {"hole": number(columns["hole"].mean())}
+            | {score.key: mean for score, (mean, *_) in found.items()}
+            | {"intervals": {s.key: ends for s, (_, *ends) in found.items() if s.per_picture and None not in ends}}
+        )
 
 
-def comparisons(measured: Measured) -> Iterator[dict[str, Any]]:
-    """A row per bin, pair of contenders and tested score. `better` is None when the two cannot be told apart."""
-    _, unit = units([record.source for record in measured.records])
-    tested = [COLUMNS.index(name) for name in HIGHER_IS_BETTER]
-    for pair in combinations(sorted(measured.finishers()), 2):
-        first, second = (measured.table(name)[..., tested].astype(float) for name in pair)
-        for bin, differences in zip(measured.suite.bins, (first - second).swapaxes(0, 1), strict=True):
-            for score, column, p in zip(HIGHER_IS_BETTER, differences.T, paired_p(differences, unit), strict=True):
-                if np.isfinite(column).any():
-                    mean = float(np.nanmean(column))
-                    better = pair[(mean > 0) != HIGHER_IS_BETTER[score]] if p < LEVEL else None
-                    where = {"dataset": measured.suite.name, "bin": bin, "models": list(pair), "score": score}
-                    yield where | {"difference": number(mean), "p": number(p), "better": better}
+def verdict(pair: tuple[str, str], score: Score, lead: float, p: float) -> dict[str, Any]:
+    """`lead` is the first one's, in merit. `better` is None when the two cannot be told apart."""
+    difference = -lead if score.best == "low" else lead
+    better = pair[int(lead < 0)] if p < LEVEL else None
+    return {
+        "models": list(pair),
+        "score": score.key,
+        "difference": number(difference),
+        "p": number(p),
+        "better": better,
+    }
+
+
+def comparisons(measured: Measured, scores: list[Score]) -> Iterator[dict[str, Any]]:
+    """A row per bin, pair of contenders and tested score."""
+    _, unit = units(measured.sources)
+    for bin in measured.suite.bins:
+        for pair in combinations(sorted(measured.finishers()), 2):
+            for score in (score for score in scores if score.priority):
+                first, second = (merit(score, measured.columns[bin, name][score.key]) for name in pair)
+                if np.isfinite(leads := first - second).any():
+                    found = verdict(pair, score, np.nanmean(leads), paired_p(leads[:, None], unit)[0])
+                    yield {"dataset": measured.suite.name, "bin": bin} | found

@@ -9,20 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from inpaintkit import datasets
+from inpaintkit import datasets, registry
 from inpaintkit.bench.masks import Masks
-from inpaintkit.datasets import crops, holes
+from inpaintkit.datasets import crops
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.files.journal import digest
 from inpaintkit.fill.options import Options
 from inpaintkit.fill.pipeline import claimant
 from inpaintkit.interfaces import Item, Protocol, Raster, Request
 
-GENERAL = (
-    Protocol("rectangles", 1, "rectangles", ((0.15, 0.30),)),
-    Protocol("strokes", 1, "strokes", ((0.10, 0.40),)),
-    Protocol("strips", 1, "strips", ((0.20, 0.40),)),
-)
 OWN = "own"
 LARGEST_WHOLE = 2048 * 2048
 
@@ -33,7 +28,7 @@ class Picture:
     source: str
     truth: np.ndarray
     """8-bit height x width x 3."""
-    gaps: np.ndarray
+    missing: np.ndarray
     """Pixels that never had a value. They are neither source nor hole, and are not scored."""
     holes: dict[str, np.ndarray]
     """By the name of the bin."""
@@ -45,7 +40,7 @@ class Picture:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self.name, self.truth, self.gaps, *self.holes.values())
+        return digest(self.name, self.truth, self.missing, *self.holes.values())
 
     def masked(self, bin: str) -> np.ndarray:
         return self.truth * ~self.holes[bin][..., None]
@@ -88,10 +83,12 @@ class Suite:
             if selection.masks and (masks := Path(selection.masks).resolve()) != dataset.root.resolve():
                 found = [item for item in found if not (dataset.root.resolve() / item.name).is_relative_to(masks)]
         self.name, self.selection = str(name), selection
-        self.protocol = _protocol(selection.protocol, (*dataset.protocols, *GENERAL), self.name)
-        self.protocol = replace(self.protocol, size=selection.size or self.protocol.size)
+        self.protocol = _protocol(selection.protocol, (*dataset.protocols, *general_protocols()), self.name)
+        shape = self.protocol.holes or registry.default("holes").name
+        self.protocol = replace(self.protocol, holes=shape, size=selection.size or self.protocol.size)
+        self.holes = registry.find("holes", shape).create()
         self.masks = Masks(Path(selection.masks), found, dataset.root) if selection.masks else None
-        shares = {f"{100 * low:g}-{100 * high:g}%": (low, high) for low, high in self.protocol.bins}
+        shares = {"-".join(dict.fromkeys(f"{100 * end:g}" for end in ends)) + "%": ends for ends in self.protocol.bins}
         self.bins: dict[str, Any] = {OWN: None} if self.masks else shares
         # A fixed shuffle: a limit then samples all classes, and a larger limit keeps the smaller one's images.
         self.items = sorted(found, key=lambda item: digest(item.name))[: selection.limit]
@@ -130,12 +127,12 @@ class Suite:
             domain = self.selection.domain or item.domain or claimant(Request(raster))
         shown = crops.eight_bits(raster, domain)
         for suffix, crop in cut.items():
-            gaps = crops.missing_in(crop)
-            drawn = {bin: self._hole(item, suffix, bin, gaps.shape) & ~gaps for bin in self.bins}
-            if all(hole.any() and not (hole | gaps).all() for hole in drawn.values()):
+            missing = crops.missing_in(crop)
+            drawn = {bin: self._hole(item, suffix, bin, missing.shape) & ~missing for bin in self.bins}
+            if all(hole.any() and not (hole | missing).all() for hole in drawn.values()):
                 count += 1
-                truth = shown(crop.values) * ~gaps[..., None]
-                yield Picture(item.name + suffix, item.source, truth, gaps, drawn, crop, domain, shown)
+                truth = shown(crop.values) * ~missing[..., None]
+                yield Picture(item.name + suffix, item.source, truth, missing, drawn, crop, domain, shown)
         if not count:
             raise InpaintError("Nothing in it can be scored: it is mostly gaps, or its hole is empty or covers it all.")
 
@@ -143,7 +140,14 @@ class Suite:
         rng = np.random.default_rng(int(digest(self.selection.seed, item.name + suffix, bin), 16))
         if self.masks:
             return self.masks.hole(item.name, shape, rng)
-        return holes.SHAPES[self.protocol.holes](*shape, rng, self.bins[bin])
+        return self.holes.draw(*shape, rng, self.bins[bin])
+
+
+def general_protocols() -> Iterator[Protocol]:
+    """Those that suit any dataset, the default first."""
+    for entry in sorted(registry.entries("holes"), key=lambda entry: not entry.details.get("default")):
+        if (holes := entry.load()).share:
+            yield Protocol(entry.name, holes.version, entry.name, (holes.share,))
 
 
 def _protocol(wanted: str | None, offered: tuple[Protocol, ...], dataset: str) -> Protocol:

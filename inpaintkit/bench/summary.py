@@ -1,66 +1,61 @@
 """The result of a run, as one object that JSON can hold."""
 
 import platform
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import torch
 
-from inpaintkit import __version__, metrics
-from inpaintkit.bench import fid, statistics
+from inpaintkit import __version__, registry
+from inpaintkit.bench import statistics
 from inpaintkit.bench.contenders import Contender, Runner
 from inpaintkit.bench.cost import cost
 from inpaintkit.bench.measure import Measured, failure
-from inpaintkit.bench.scorer import COLUMNS, Scorer
 from inpaintkit.files.journal import digest
+from inpaintkit.interfaces import Score
 
-FORMAT = 1
-LIBRARIES = ("torch", "torchmetrics", "numpy", "scipy", "opencv-python-headless", "pillow")
+FORMAT = 2
+LIBRARIES = ("torch", "timm", "numpy", "scipy", "opencv-python-headless", "pillow")
 Report = dict[str, Any]
 
 
-def summarise(
-    runs: list[Measured], contenders: list[Contender], scorer: Scorer, settings: dict[str, Any], failures: list[Report]
-) -> Report:
-    results, models, failures = [], [], failures + [each for run in runs for each in run.failures]
-    for run in runs:
-        for row in statistics.results(run):
-            results.append(row | (fid.distances(run, row["model"], row["bin"]) if scorer.inception else {}))
+def scores_of(report: Report) -> list[Score]:
+    if report["format"] == 1:  # it did not describe its scores
+        return [score for entry in registry.entries("metric") for score in entry.load().scores]
+    return [Score(**each) for each in report["scores"]]
+
+
+def summarise(runs: list[Measured], contenders: list[Contender], scores: list[Score], device: torch.device) -> Report:
+    models, failures = [], [each for run in runs for each in run.failures]
     for contender in contenders:
-        finished = [run for run in runs if contender.name in run.finishers()]
-        facts = dict(contender.facts)
-        if finished and isinstance(contender, Runner):
-            seconds = [run.table(contender.name)[..., COLUMNS.index("seconds")].ravel() for run in finished]
+        facts, name = dict(contender.facts), contender.name
+        seconds = [each["seconds"] for run in runs for (_, who), each in run.columns.items() if who == name]
+        if seconds and isinstance(contender, Runner):
             facts["latency_ms"] = round(1000 * float(np.median(np.concatenate(seconds))), 1)
             try:
-                facts |= cost(contender.model, scorer.device)
+                facts |= cost(contender.model, device)
             except Exception as error:  # its scores still stand
-                failures.append(failure(error, model=contender.name, step="measuring its cost"))
+                failures.append(failure(error, model=name, step="measuring its cost"))
         models.append(facts)
     return {
         "format": FORMAT,
-        "results": results,
-        "comparisons": [row for run in runs for row in statistics.comparisons(run)],
+        "results": [row for run in runs for row in statistics.results(run, scores)],
+        "comparisons": [row for run in runs for row in statistics.comparisons(run, scores)],
         "failures": failures,
         "models": models,
         "datasets": [_dataset(run) for run in runs],
-        "settings": settings,
-        "scoring": {
-            "psnr_cap": metrics.PSNR_CAP,
-            "lpips": metrics.LPIPS_BACKBONE if scorer.lpips else None,
-            "fid_features": type(scorer.inception).__name__ if scorer.inception else None,
-        },
-        "environment": _environment(scorer.device),
+        "scores": [asdict(score) for score in scores],
+        "environment": _environment(device),
     }
 
 
 def _dataset(run: Measured) -> Report:
-    sources = [record.source for record in run.records]
     return run.suite.describe() | {
         "pictures": len(run.records),
-        "sources": len(set(sources)),
-        "resampled": statistics.units(sources)[0],
+        "sources": len(set(run.sources)),
+        "resampled": statistics.units(run.sources)[0],
         "fingerprint": digest(*(record.fingerprint for record in run.records)),
     }
 

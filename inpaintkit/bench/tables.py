@@ -1,23 +1,14 @@
 """A report as tables."""
 
-from inpaintkit.bench.render import BEST, Table
-from inpaintkit.bench.statistics import HIGHER_IS_BETTER, LEVEL
-from inpaintkit.bench.summary import Report
+from collections.abc import Iterator
 
-HEADINGS = {  # with the decimals shown
-    "psnr": ("PSNR↑", 2),
-    "psnr_hole": ("Hole PSNR↑", 2),
-    "ssim": ("SSIM↑", 3),
-    "lpips": ("LPIPS↓", 3),
-    "mps": ("MPS↑", 1),
-    "mse": ("MSE↓", 5),
-    "mae": ("MAE↓", 4),
-    "grain": ("Grain", 2),
-    "rim": ("Rim↓", 1),
-    "fid": ("FID↓", 2),
-    "kid": ("KID↓", 4),
-}
-NOT_IN_BRIEF = ("psnr_hole", "mps", "mse", "mae")
+from inpaintkit.bench.ranking import Ranking, ordered
+from inpaintkit.bench.render import Best, Table
+from inpaintkit.bench.statistics import LEVEL
+from inpaintkit.bench.summary import Report, scores_of
+from inpaintkit.interfaces import Score
+
+ARROWS = {"high": "↑", "low": "↓", "one": ""}
 
 
 def cell(value: float | None, decimals: int, spread: float | None = None) -> str:
@@ -26,64 +17,53 @@ def cell(value: float | None, decimals: int, spread: float | None = None) -> str
     return f"{value:.{decimals}f}" + ("" if spread is None else f"±{spread:.{decimals}f}")
 
 
-def scores_in(rows: list[Report], brief: bool) -> list[str]:
-    shown = (name for name in HEADINGS if not (brief and name in NOT_IN_BRIEF))
-    return [name for name in shown if any(row.get(name) is not None for row in rows)]
+def _cell(row: Report, rivals: list[Report], score: Score) -> str:
+    low, high = row.get("intervals", {}).get(score.key, (None, None))
+    spread = row.get("spread", {}).get(score.key) if low is None else (high - low) / 2
+    text = cell(row[score.key], score.decimals, spread if score.priority else None)
+    return Best(text) if score.priority and len(rivals) > 1 and row is ordered(rivals, score)[0] else text
 
 
-def about(dataset: Report) -> str:
-    return f"Subset: {dataset['subset']}. Pictures: {dataset['pictures']}. Protocol: {dataset['protocol']}."
+def _notes(report: Report, dataset: Report, rows: list[Report], brief: bool) -> Iterator[str]:
+    yield f"Subset: {dataset['subset']}. Pictures: {dataset['pictures']}. Protocol: {dataset['protocol']}."
+    if "runs" in report:
+        yield "± is the standard deviation over training seeds. Tests allow for the luck of both seeds and pictures."
+    else:
+        yield (
+            f"± is half the {1 - LEVEL:.0%} bootstrap interval over {dataset['resampled']}."
+            " Tests are paired, so they can tell two models apart whose intervals overlap."
+        )
+    yield " ".join(["Bold is the best mean.", *report.get("notes", ())])
+    names = {name for row in rows for name in row.get("runs", [row["model"]])}
+    for model in (model for model in report["models"] if model["name"] in names):
+        if model.get("note"):
+            yield f"{model['name']}: {model['note']}"
+        if not brief:
+            yield f"{model['name']} was trained on {model['trained_on']}."
 
 
-def training(report: Report, names: set[str]) -> list[str]:
-    return [
-        f"{model['name']} was trained on {model['trained_on']}." for model in report["models"] if model["name"] in names
-    ]
-
-
-def cautions(report: Report) -> list[str]:
-    """What a model's plugin wants every reader of its scores to know."""
-    return [f"{model['name']}: {model['note']}" for model in report["models"] if model.get("note")]
-
-
-def _leads(report: Report, row: Report, score: str) -> bool:
-    """Whether it has the best mean, or the paired test cannot tell it from the model that has."""
-    place = row["dataset"], row["bin"]
-    rivals = [each for each in report["results"] if (each["dataset"], each["bin"]) == place]
-    if score not in HIGHER_IS_BETTER or row[score] is None or len(rivals) < 2:
-        return False
-    best = (max if HIGHER_IS_BETTER[score] else min)(rivals, key=lambda each: each[score])["model"]
-    return best == row["model"] or not any(
-        (test["dataset"], test["bin"], test["score"], test["better"]) == (*place, score, best)
-        and row["model"] in test["models"]
-        for test in report["comparisons"]
-    )
-
-
-def _scores(report: Report, dataset: Report, brief: bool) -> Table:
-    results = [row for row in report["results"] if row["dataset"] == dataset["name"]]
-    scores = scores_in(results, brief)
-
-    def shown(row: Report, score: str) -> str:
-        interval = row["intervals"].get(score) if score in HIGHER_IS_BETTER else None
-        half = (interval[1] - interval[0]) / 2 if interval else None
-        return cell(row[score], HEADINGS[score][1], half) + BEST * _leads(report, row, score)
-
-    notes = [
-        about(dataset),
-        f"± is half the {1 - LEVEL:.0%} bootstrap interval over {dataset['resampled']}. {BEST} marks the best and any"
-        f" that a paired test cannot tell from it. PSNR is capped at {report['scoring']['psnr_cap']:g} dB."
-        + (" LPIPS uses VGG-16." if report["scoring"]["lpips"] else " LPIPS was not computed."),
-    ]
-    if report["scoring"]["fid_features"]:
-        notes.append(f"FID and KID use features from {report['scoring']['fid_features']}.")
-    return Table(
-        dataset["name"],
-        ["Hole", "Model", *(HEADINGS[score][0] for score in scores)],
-        [[row["bin"], row["model"], *(shown(row, score) for score in scores)] for row in results],
-        notes + cautions(report) + ([] if brief else training(report, {row["model"] for row in results})),
-        range(2, 2 + len(scores)),
-    )
+def rankings(report: Report, dataset: Report, brief: bool) -> list[Table]:
+    """A table for each bin, with the best model first."""
+    results, found = [row for row in report["results"] if row["dataset"] == dataset["name"]], []
+    scores = [score for score in scores_of(report) if any(row.get(score.key) is not None for row in results)]
+    for bin in dict.fromkeys(row["bin"] for row in results):
+        rivals = [row for row in results if row["bin"] == bin]
+        ranking = Ranking(rivals, scores, report["comparisons"], dataset["pictures"])
+        first = ranking.score
+        shown = [first, *(score for score in scores if score != first and (score.brief or not brief))]
+        header = ["#", "Model", *(score.heading + ARROWS[score.best] for score in shown)]
+        header += ["Runs"] * ("runs" in report)
+        rows = []
+        for place, row in enumerate(ranking.rows):
+            lead, *rest = (_cell(row, rivals, score) for score in shown)
+            runs = [str(len(row["runs"]))] if "runs" in report else []
+            rows.append([str(place + 1), row["model"], lead, ranking.beats_next(place), *rest, *runs])
+        header.insert(3, "Beats the next")
+        title = f"{dataset['name']}, holes: {bin}"
+        found.append(Table(title, header, rows, [], range(2, len(header)), ranking.verdict()))
+    if found:
+        found[-1].notes += _notes(report, dataset, results, brief)
+    return found
 
 
 def costs(report: Report) -> Table:
@@ -109,6 +89,5 @@ def failures(report: Report) -> list[Table]:
 
 def tables(report: Report, *, brief: bool = False) -> list[Table]:
     """`brief` fits a terminal."""
-    scored = {row["dataset"] for row in report["results"]}
-    scores = [_scores(report, dataset, brief) for dataset in report["datasets"] if dataset["name"] in scored]
+    scores = [table for dataset in report["datasets"] for table in rankings(report, dataset, brief)]
     return [*scores, costs(report), *failures(report)]

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from inpaintkit import registry
 from inpaintkit.cli import _options
 
 OPTIONS = (
@@ -13,7 +14,12 @@ OPTIONS = (
     _options.protocol,
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Score at most N pictures of each dataset."),
     click.option("--size", type=click.IntRange(16), metavar="N", help="Score N x N crops. [default: the protocol's]"),
-    click.option("--lpips/--no-lpips", default=True, help="LPIPS takes most of the time on a CPU."),
+    click.option("--scores", metavar="A,B", callback=_options.comma_separated, help="Add these metrics; see `list`."),
+    *(
+        click.option(f"--{entry.name}/--no-{entry.name}", default=None, help=f"{entry.summary}.")
+        for entry in registry.entries("metric")
+        if entry.details.get("switch")
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the tables."),
     _options.device,
 )
@@ -25,8 +31,9 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def present(report: dict[str, Any] | None, tables: Callable[..., Any], as_json: bool) -> None:
+def present(report: dict[str, Any] | None, as_json: bool) -> None:
     from inpaintkit.bench.render import show
+    from inpaintkit.bench.tables import tables
 
     if report is None:  # not the main process
         return

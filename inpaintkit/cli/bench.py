@@ -3,12 +3,13 @@ from typing import Any
 
 import click
 
+from inpaintkit import registry
 from inpaintkit.cli import _benchmark, _options
 from inpaintkit.cli._options import comma_separated
 
 EXAMPLES = """\b
 Examples:
-  inpaintkit bench --models tmgan,saad,ce
+  inpaintkit bench --models tmgan,saad,ce --scores spot
   inpaintkit bench --models weave,runs/oak --datasets dtd,my-boards/ --data-root data --out results/
   inpaintkit bench --export inputs/      then:  inpaintkit bench --models weave --fills their-fills/
 """
@@ -24,7 +25,6 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--channel", metavar="NAME", help="Which image of a log that holds several.")
 @click.option("--nodata", metavar="VALUE", help="The value or colour of gaps, which are not scored.")
 @_options.domain
-@click.option("--fid", is_flag=True, help="Add FID and KID. Needs the fid extra and thousands of pictures.")
 @click.option("--batch-size", type=click.IntRange(1), default=1, metavar="N", help="Fills scored at once, for a GPU.")
 @click.option("--out", type=FOLDER, help="Write CSV, JSON, tables and a report here. The same command resumes.")
 @click.option("--export", type=FOLDER, help="Only write the masked inputs, for a method run elsewhere.")
@@ -37,13 +37,13 @@ def command(as_json: bool, export: Path | None, **options: Any) -> None:
     """
     from inpaintkit.bench import bench
     from inpaintkit.bench import export as write_inputs
-    from inpaintkit.bench.tables import tables
 
     if export is None:
-        _benchmark.present(bench(**options), tables, as_json)
+        _benchmark.present(bench(**options), as_json)
         return
-    if any([options.pop(name) for name in ("models", "fills", "out", "fid")] + [as_json]):
+    if any([options.pop(name) for name in ("models", "fills", "out", "scores")] + [as_json]):
         raise click.UsageError("--export only writes inputs. Score in a second run, with --models or --fills.")
-    manifest = write_inputs(export, **{k: v for k, v in options.items() if k not in ("lpips", "batch_size", "device")})
+    unused = ("batch_size", "device", *registry.names("metric"))
+    manifest = write_inputs(export, **{name: value for name, value in options.items() if name not in unused})
     click.echo(f"{export}: {len(manifest['cases'])} images and their masks")
     _benchmark.exit_on_failures(manifest)

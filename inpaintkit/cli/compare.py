@@ -25,7 +25,6 @@ def command(as_json: bool, **options: Any) -> None:
 
     The same command goes on after an interruption. A fifth of a plain folder's files is held out to test on.
     """
-    from inpaintkit.bench.seeds import tables
     from inpaintkit.compare import compare
 
-    _benchmark.present(compare(**options), tables, as_json)
+    _benchmark.present(compare(**options), as_json)

@@ -9,7 +9,7 @@ from inpaintkit import registry
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with a list for each kind.")
 def command(as_json: bool) -> None:
     """Show the installed models, recipes and plugins."""
-    irregular = {"loss": "losses", "labels": "labels"}
+    irregular = {"loss": "losses", "labels": "labels", "holes": "holes"}
     groups = {irregular.get(kind, f"{kind}s"): registry.entries(kind) for kind in registry.KINDS}
     if as_json:
         rows = {

@@ -5,15 +5,16 @@ import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from inpaintkit import registry
 from inpaintkit.bench import bench, outputs
 from inpaintkit.bench.measure import failure
-from inpaintkit.bench.run import find_suites
-from inpaintkit.bench.seeds import over_seeds, tables
-from inpaintkit.bench.suite import Selection
+from inpaintkit.bench.run import find_suites, split_options
 from inpaintkit.bench.summary import Report
+from inpaintkit.compare.seeds import over_seeds
 from inpaintkit.datasets import Folder, find, items
 from inpaintkit.errors import InpaintError
 from inpaintkit.files import atomic
@@ -40,16 +41,18 @@ def compare(
     overrides: Sequence[str] = (),
     models: Sequence[str | Path | Model] = (),
     datasets: Sequence[str | Path] = (),
-    lpips: bool = True,
+    scores: Sequence[str] = (),
     device: str | None = None,
-    **selection: Any,
+    **options: Any,
 ) -> Report | None:
     """Train each recipe on `data` for `steps` with each seed, then score the last weights beside any other `models`.
 
-    They are scored on `datasets`, by default on the test split of `data`; `selection` is as for `bench`. The same call
+    They are scored on `datasets`, by default on the test split of `data`; `options` are as for `bench`. The same call
     goes on after an interruption, and may add recipes or seeds. `seeds` may also give a count for some recipes by name.
     """
-    folder, chosen = Path(out), Selection(**selection)
+    folder, (chosen, _) = Path(out), split_options(options)
+    for name in scores:
+        registry.find("metric", name)
     processes, _ = join(device)
     others = [from_pretrained(model, device=device) for model in models]
     with processes.main_process_first():
@@ -61,11 +64,11 @@ def compare(
     planned = {name: each.changed(overrides, data, steps, warm=init is not None) for name, each in named.items()}
     runs, failures = train_each(planned, folder, seeds=seeds, init=init, data_root=chosen.data_root, device=device)
     trained = [model for models in runs.values() for model in models]
-    options: dict[str, Any] = {"out": folder / "bench", "overwrite": True, "lpips": lpips, "device": device}
-    if (scored := bench([*trained, *others], datasets or [data], **options, **selection)) is None:
-        return None
-    report = over_seeds(scored, {model.name: name for name, models in runs.items() for model in models}, failures)
-    outputs.write_report(folder / "compare.json", report, tables(report))
+    recipe_of = {model.name: name for name, models in runs.items() for model in models}
+    options |= {"out": folder / "bench", "overwrite": True, "scores": scores, "device": device}
+    regroup = partial(over_seeds, recipe_of=recipe_of, failures=failures)
+    if report := bench([*trained, *others], datasets or [data], regroup=regroup, **options):
+        outputs.write_report(folder / "compare.json", report)
     return report
 
 

@@ -1,4 +1,4 @@
-"""Images for training and benchmarks: where they come from, and the crops and holes that are cut in them."""
+"""Images for training and benchmarks: where they come from, and the crops that are cut in them."""
 
 from inpaintkit.datasets.sources import Folder, download, file_item, file_names, find, items
 

@@ -4,6 +4,9 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from inpaintkit import files, registry
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.files.pairing import MaskFolder, is_companion
@@ -25,6 +28,13 @@ def file_names(folder: Path) -> list[str]:
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in suffixes)
     visible = (path for path in found if not any(part.startswith(".") for part in path.parts))
     return sorted(path.as_posix() for path in visible if (folder / path).is_file())
+
+
+def stretched_mask(path: Path, shape: tuple[int, int]) -> np.ndarray:
+    """The hole that a mask file marks, at another height and width."""
+    values = files.read(path).rasters[0].values
+    hole = files.hole_from(values, (values.shape[0], values.shape[1]))
+    return cv2.resize(hole.astype(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0
 
 
 class Folder(Dataset):

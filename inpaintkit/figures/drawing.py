@@ -103,12 +103,12 @@ def _panels(
         return torch.from_numpy(np.atleast_3d(pixels)).permute(2, 0, 1)[None].to(device, torch.float32)
 
     bin = list(picture.holes)[len(picture.holes) // 2]
-    truth, hole = tensor(picture.truth) / 255, tensor(picture.holes[bin] | picture.gaps)
+    truth, hole = tensor(picture.truth) / 255, tensor(picture.holes[bin] | picture.missing)
     fills = {title: tensor(runner.fill(picture, bin)[0]) / 255 for title, runner in runners.items()}
     images = {"original": truth} | fills
     yield "original", truth
     yield "input", truth.maximum(hole)
-    generator, (height, width) = first.generator, picture.gaps.shape
+    generator, (height, width) = first.generator, picture.missing.shape
     tall, wide = first.method.padded(height), first.method.padded(width)
     if generator and not others and tall >= height and wide >= width and generator.channels in (3, None):
         padded = (F.pad(each, (0, wide - width, 0, tall - height), "replicate") for each in (truth * (1 - hole), hole))

@@ -7,11 +7,13 @@ from inpaintkit.interfaces.datasets import Dataset, Item, Protocol, Split
 from inpaintkit.interfaces.domains import Domain, FillStep, Plan, Request, View
 from inpaintkit.interfaces.finders import Finder
 from inpaintkit.interfaces.formats import Document, Format, NoData, Raster, ReadOptions, Wrap
+from inpaintkit.interfaces.holes import Holes, Share
 from inpaintkit.interfaces.labels import Labels, Region
 from inpaintkit.interfaces.methods import Fill, Method, Needs, Task
+from inpaintkit.interfaces.metrics import Case, Metric, Score
 
 if TYPE_CHECKING:
-    from inpaintkit.datasets.sources import file_item, file_names
+    from inpaintkit.datasets.sources import file_item, file_names, stretched_mask
     from inpaintkit.errors import import_extra, one_line, suggestion
     from inpaintkit.files.atomic import replacing
     from inpaintkit.files.channels import colours, display_range
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 _ON_FIRST_USE = {
     "errors": ("import_extra", "one_line", "suggestion"),
-    "datasets.sources": ("file_item", "file_names"),
+    "datasets.sources": ("file_item", "file_names", "stretched_mask"),
     "files.atomic": ("replacing",),
     "files.channels": ("colours", "display_range"),
     "files.labels": ("read_labels",),

@@ -29,8 +29,8 @@ class Protocol:
 
     name: str
     version: int
-    holes: str = "rectangles"
-    """A shape in `inpaintkit.datasets.holes.SHAPES`."""
+    holes: str | None = None
+    """The name of registered `Holes`. None is the default."""
     bins: tuple[tuple[float, float], ...] = ((0.15, 0.30),)
     """Each image gets one hole per bin, whose measured share of the image lies in that range."""
     size: int = 256
@@ -40,7 +40,7 @@ class Protocol:
 
 class Dataset(ABC):
     protocols: tuple[Protocol, ...] = ()
-    """Its own protocols, the default first. With none, the benchmark cuts rectangles."""
+    """Its own protocols, the default first. With none, the benchmark cuts the default holes."""
     where: str = ""
     """Where to get it and on what terms, for the error when it is missing."""
     options: ReadOptions = ReadOptions()

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import torch
 
-from inpaintkit import datasets
-from inpaintkit.datasets import crops, holes
+from inpaintkit import datasets, registry
+from inpaintkit.datasets import crops
 from inpaintkit.errors import InpaintError
 from inpaintkit.files import channels
 from inpaintkit.fill.pipeline import claimant
@@ -40,6 +40,7 @@ class Examples:
         if not recipe.data:
             raise InpaintError("The recipe names no data. Give `data` with a dataset or a folder.")
         self.recipe = recipe
+        self.holes = [registry.find("holes", each.name).create(**each.options) for each in recipe.holes]
         splits = [hold_out(_items_of(source, data_root), recipe.validation.images) for source in recipe.data]
         self.training_items, self.validation_items = zip(*splits, strict=True)
         self.rasters: dict[Item, Raster] = {}
@@ -70,8 +71,9 @@ class Examples:
         for item in tries:
             image, gaps = _crop(self._load(item), size, rng.uniform(*augment.scale), rng)
             image, gaps = _augmented(image, gaps, augment, rng)
-            shape = self.recipe.holes[_weighted(self.recipe.holes, rng)]
-            hole = holes.SHAPES[shape.name](size, size, rng, *([shape.share] if shape.share else [])) & ~gaps
+            kind = _weighted(self.recipe.holes, rng)
+            share = self.recipe.holes[kind].share or self.holes[kind].share
+            hole = self.holes[kind].draw(size, size, rng, share) & ~gaps
             if hole.any() and (hole | gaps).mean() < 0.9:
                 planes = (np.moveaxis(image * ~gaps[..., None], 2, 0), hole[None], gaps[None])
                 return Example(*(torch.from_numpy(np.ascontiguousarray(plane, np.float32)) for plane in planes))

@@ -144,7 +144,7 @@ class Run:
         logger.info("step %d  %s", state.step, "  ".join(f"{name} {value:.4g}" for name, value in scores.items()))
         write_scores(self.folder / "scores.csv", state.scores)
         # Stages train different things, so scores compete within a stage only.
-        if state.best is None or self.validator.merit(scores) > state.best:
+        if state.best is None or not self.validator.merit(scores) <= state.best:
             state.best = self.validator.merit(scores)
             self._write_checkpoint(self.folder, scores)
 

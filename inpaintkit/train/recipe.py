@@ -20,7 +20,6 @@ from pydantic import (
 )
 
 from inpaintkit import registry
-from inpaintkit.datasets import holes
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.hub.config import check_format
 
@@ -59,17 +58,9 @@ class Source(Table):
     scale: PositiveFloat = 1.0
 
 
-class Holes(Table):
-    name: str
+class Holes(Part):
     weight: PositiveFloat = 1.0
     share: tuple[Fraction, Fraction] | None = None
-
-    @field_validator("name")
-    @classmethod
-    def _is_a_shape(cls, name: str) -> str:
-        if name not in holes.SHAPES:
-            raise ValueError(suggestion(name, holes.SHAPES))
-        return name
 
 
 class Augment(Table):
@@ -79,11 +70,17 @@ class Augment(Table):
     scale: tuple[PositiveFloat, PositiveFloat] = (1.0, 1.0)
 
 
+def validating() -> list[str]:
+    """The metrics that score every run. inpaintkit's own come first, so that no plugin changes a recipe's meaning."""
+    entries = sorted(registry.entries("metric"), key=lambda entry: entry.package != "inpaintkit")
+    return [entry.name for entry in entries if entry.details.get("validates")]
+
+
 class Validation(Table):
     images: PositiveInt = 16
     size: PositiveInt = 256
     every: PositiveInt = 500
-    best: Literal["psnr", "ssim", "lpips"] = "psnr"
+    best: str = Field(default_factory=lambda: validating()[0])
 
 
 class Optimiser(Table):
@@ -119,9 +116,9 @@ class Recipe(Table):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     generator: Part
     data: list[Source] = []
-    holes: list[Holes] = Field([Holes(name="rectangles")], min_length=1)
+    holes: list[Holes] = Field(default_factory=lambda: [Holes(name=registry.default("holes").name)], min_length=1)
     augment: Augment = Augment()
-    validation: Validation = Validation()
+    validation: Validation = Field(default_factory=Validation)
     stages: list[Stage] = Field(min_length=1)
 
     @field_validator("stages")

@@ -4,16 +4,18 @@ import csv
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 
-from inpaintkit import metrics
 from inpaintkit.files import atomic
 from inpaintkit.fill.array import fill_array
 from inpaintkit.fill.network import NetworkMethod
 from inpaintkit.interfaces import Generator, Needs
+from inpaintkit.scores import Scorer, cases_of, mean, merit
 from inpaintkit.train.examples import Examples
+from inpaintkit.train.recipe import validating
 
 PICTURED = 8
 
@@ -35,32 +37,28 @@ class _OneOutput(Generator):
 
 class Validator:
     def __init__(self, examples: Examples, device: torch.device) -> None:
-        self.examples, self.device, self.metric = examples.validation(), device, examples.recipe.validation.best
-        self.lpips = metrics.Lpips(device) if self.metric == "lpips" else None
+        self.examples, self.device, best = examples.validation(), device, examples.recipe.validation.best
+        self.scorer = Scorer(dict.fromkeys([best, *validating()]), str(device))
+        self.scores = [metric.scores[0] for metric in self.scorer.metrics]
 
     def merit(self, scores: dict[str, float]) -> float:
         """Higher is better."""
-        return -scores["lpips"] if self.lpips else scores[self.metric]
+        return float(merit(self.scores[0], np.array(scores.get(self.scores[0].key, np.nan))))
 
-    @torch.no_grad()
     def run(self, generator: Generator, output: str, picture: Path) -> dict[str, float]:
-        filler = (generator if output == "image" else _OneOutput(generator, output)).eval()
-        scores, columns = [], []
+        method = NetworkMethod((generator if output == "image" else _OneOutput(generator, output)).eval(), self.device)
+        cases = []
         for example in self.examples:
-            pixels = (example.truth * 255).round().byte().permute(1, 2, 0).numpy()
+            truth = (example.truth * 255).round().byte().permute(1, 2, 0).numpy()
             hole, gaps = example.hole[0].bool().numpy(), example.gaps[0].bool().numpy()
-            filled = fill_array(NetworkMethod(filler, self.device), pixels, hole, ignore=gaps).image
-            fill, truth = (torch.from_numpy(a).permute(2, 0, 1)[None].to(self.device) / 255 for a in (filled, pixels))
-            hidden = example.hole[None].to(self.device)
-            row = {"psnr": metrics.psnr(fill, truth), "ssim": metrics.ssim(fill, truth)}
-            row["grain"] = metrics.grain(fill, truth, hidden)
-            scores.append(row | ({"lpips": self.lpips(fill, truth)} if self.lpips else {}))
-            columns.append(torch.cat([truth * (1 - hidden), fill, truth], 2)[0])
-        sheet = torch.cat(columns[:: max(1, len(columns) // PICTURED)][:PICTURED], 2)
+            cases += cases_of(truth, gaps, [(fill_array(method, truth, hole, ignore=gaps).image, hole)])
+        shown = cases[:: max(1, len(cases) // PICTURED)][:PICTURED]
+        sheet = np.hstack([np.vstack([case.truth * ~case.hole[..., None], case.fill, case.truth]) for case in shown])
         with atomic.replacing(picture) as scratch:
-            Image.fromarray((sheet * 255).round().byte().permute(1, 2, 0).cpu().numpy()).save(scratch, compress_level=1)
-        values = {name: torch.cat([row[name].flatten() for row in scores]) for name in scores[0]}
-        return {name: float(v.median() if name == "grain" else v.mean()) for name, v in values.items()}
+            Image.fromarray(sheet).save(scratch, compress_level=1)
+        columns = self.scorer(cases)
+        means = {score.key: mean(score, columns[score.key]) for score in self.scores}
+        return {key: value for key, value in means.items() if np.isfinite(value)}
 
 
 def write_scores(path: Path, rows: list[dict[str, Any]]) -> None:

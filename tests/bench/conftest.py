@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inpaintkit import InpaintError, metrics
+from inpaintkit import InpaintError, registry
 
 
 @pytest.fixture
@@ -19,6 +19,6 @@ def pictures(tmp_path):
 @pytest.fixture(scope="session")
 def lpips():
     try:
-        return metrics.Lpips()
+        return registry.find("metric", "lpips").create()
     except InpaintError as error:
         pytest.skip(str(error))

@@ -11,17 +11,18 @@ import pytest
 import torch
 from PIL import Image
 
-from inpaintkit import InpaintError, Model, from_pretrained
+from inpaintkit import InpaintError, Model, from_pretrained, registry
 from inpaintkit.bench import bench, export
-from inpaintkit.bench.scorer import SCORES
+from inpaintkit.bench.tables import tables
 from inpaintkit.fill.model import as_method
 from inpaintkit.hub import config as configs
-from inpaintkit.interfaces import Generator
+from inpaintkit.interfaces import Generator, Protocol
+from inpaintkit_plugins.metrics.fid import Fid
 
 
 def scores(report, model):
     (row,) = (row for row in report["results"] if row["model"] == model)
-    return [row[name] for name in SCORES]
+    return [row[score["key"]] for score in report["scores"]]
 
 
 def scripted(name, forward):
@@ -61,11 +62,26 @@ def test_two_processes_give_the_scores_of_one(pictures):
     assert (two["results"], two["comparisons"]) == (one["results"], one["comparisons"])
 
 
-def test_the_table_marks_the_best_and_its_equals(pictures, tmp_path, cli):
-    from_pretrained("telea").save_pretrained(tmp_path / "twin")
-    result = cli("bench", "--models", f"mean,telea,{tmp_path / 'twin'}", "--datasets", pictures, "--no-lpips")
-    rows = [line for line in result.stdout.splitlines() if line.startswith("15-30%")]
-    assert [row.count("*") for row in rows] == [0, 2, 2]
+def test_the_table_ranks_the_models_and_says_how_sure_it_is(pictures, cli):
+    twin = replace(from_pretrained("telea"), name="twin")
+    tied = tables(bench(["mean", "telea", twin], pictures, lpips=False))[0]
+    assert [(row[1], row[3][:11]) for row in tied.rows] == [
+        ("telea", "cannot tell"),
+        ("twin", "yes, p=0.00"),
+        ("mean", ""),
+    ]
+    assert "No clear winner by PSNR: telea leads, but cannot be told from twin." in tied.verdict
+    command = ["bench", "--models", "mean,telea", "--datasets", pictures, "--no-lpips"]
+    assert "telea is best by PSNR" in cli(*command).stdout
+    assert "Too few pictures" in cli(*command, "--limit", 5).stdout
+
+
+@pytest.mark.parametrize(("limit", "plots"), [(29, 0), (30, 1)])
+def test_a_plot_needs_enough_pictures(tmp_path, monkeypatch, limit, plots):
+    protocol = Protocol("two", 1, bins=((0.1, 0.2), (0.3, 0.4)), size=16)
+    monkeypatch.setattr(registry.find("dataset", "synthetic").load(), "protocols", (protocol,))
+    bench("mean", "synthetic", out=tmp_path, limit=limit, lpips=False)
+    assert (tmp_path / "report.html").read_text("utf-8").count("data:image/svg") == plots
 
 
 def test_without_its_backbone_lpips_is_left_out(pictures, monkeypatch, cli):
@@ -79,6 +95,8 @@ def test_without_its_backbone_lpips_is_left_out(pictures, monkeypatch, cli):
     assert (result.exit_code, row["lpips"]) == (0, None)
     assert row["psnr"] > 10
     assert "did not download" in result.stderr
+    asked = cli("bench", "--models", "mean", "--datasets", pictures, "--scores", "spot", "--no-lpips")
+    assert (asked.exit_code, "88 MB" in asked.stderr) == (1, True)
 
 
 def test_gaps_are_not_scored(tmp_path):
@@ -146,7 +164,7 @@ def test_out_writes_every_form_and_names_stay_text(pictures, tmp_path):
     assert r"\_a\textbar{}b\$x\$ 100\% &" in (out / "results.tex").read_text("utf-8")
     page = (out / "report.html").read_text("utf-8")
     assert "<script" not in page
-    assert re.findall(r'src="([^;"]*)', page) == ["data:image/svg+xml"] + ["data:image/png"] * 12
+    assert re.findall(r'src="([^;"]*)', page) == ["data:image/png"] * 8 * 3
     with pytest.raises(InpaintError, match="overwrite=True"):
         bench("telea", pictures, out=out, lpips=False, seed=1)
     assert json.loads((out / "results.json").read_text()) == report
@@ -171,18 +189,27 @@ def test_fills_made_elsewhere_score_like_the_model_itself(pictures, tmp_path, cl
         export(pictures / "inputs", pictures)
 
 
+def test_fills_made_elsewhere_are_held_to_the_known_range_like_a_model(tmp_path):
+    (tmp_path / "dim").mkdir()
+    Image.fromarray(np.random.default_rng(0).integers(90, 110, (32, 32, 3), np.uint8)).save(tmp_path / "dim" / "a.png")
+    export(tmp_path / "inputs", tmp_path / "dim")
+    black = tmp_path / "inputs" / "images"
+    report = bench(scripted("black", lambda image, hole: {"image": image}), tmp_path / "dim", fills=black, lpips=False)
+    assert scores(report, str(black)) == scores(report, "black")
+
+
 def test_fid_and_kid_with_a_stand_in_for_inception(pictures, tmp_path):
     class Colours(torch.nn.Module):
         def forward(self, images):
-            return torch.cat([images.float().mean((2, 3)), images.float().std((2, 3))], 1) / 64
+            return (torch.cat([images.float().mean((2, 3)), images.float().std((2, 3))], 1) / 64,)
 
     export(tmp_path / "inputs", pictures)
     for case in json.loads((tmp_path / "inputs" / "manifest.json").read_text())["cases"]:
         shutil.copy(pictures / case["picture"], tmp_path / "inputs" / "masks" / case["file"])
     fills = [tmp_path / "inputs" / "masks", tmp_path / "inputs" / "images"]
-    exact, black = bench((), pictures, fills=fills, fid=Colours(), lpips=False)["results"]
-    assert (exact["psnr"], exact["fid"]) == (60, pytest.approx(0, abs=1e-4))
-    assert black["fid"] > 0.1
+    exact, black = bench((), pictures, fills=fills, scores=Fid(network=Colours()), lpips=False)["results"]
+    assert exact["fid"] < 0.01 < 0.1 < black["fid"]
+    assert "fid" not in black["intervals"]
     assert black["kid"] > exact["kid"]
 
 

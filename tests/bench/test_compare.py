@@ -79,7 +79,7 @@ def test_figures_set_several_models_side_by_side(cli, recipes, pictures, tmp_pat
 
     def titles(*models):
         path = tmp_path / "figure.svg"
-        assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "overwrite=True").exit_code == 0
+        assert cli("figures", *models, "--size=32", "--limit=1", "-o", path, "--overwrite").exit_code == 0
         return re.findall("<!-- (.*) -->", path.read_text("utf-8"))
 
     assert titles(*runs, "telea") == ["original", "input", "oak", "ash", "telea"]

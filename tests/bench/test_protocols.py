@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inpaintkit import InpaintError, registry
-from inpaintkit.bench.suite import GENERAL, Selection, Suite
+from inpaintkit.bench.suite import Selection, Suite, general_protocols
 from inpaintkit.datasets import crops
 from inpaintkit.files.journal import digest
-from inpaintkit.interfaces import Raster
+from inpaintkit.interfaces import Protocol, Raster
 
 # A protocol whose holes change needs a new version, and a new line here.
 HOLES = {
@@ -20,6 +20,7 @@ HOLES = {
     "borehole-v1": "c717cbcc8600876e",
     "strips-v1": "c717cbcc8600876e",
     "coverage-v1": "69ccfa55cf629be2",
+    "square-v1": "6cf0aa6f4c87b65e",
     "strokes-v1": "5b38955352f40e2f",
 }
 
@@ -32,7 +33,7 @@ def every(dataset, **selection):
 def protocols():
     built_in = [entry for entry in registry.entries("dataset") if entry.package == "inpaintkit"]
     declared = [protocol for entry in built_in for protocol in entry.load().protocols]
-    return {f"{protocol.name}-v{protocol.version}": protocol for protocol in (*declared, *GENERAL)}
+    return {f"{protocol.name}-v{protocol.version}": protocol for protocol in (*declared, *general_protocols())}
 
 
 @pytest.mark.parametrize("name", protocols())
@@ -104,7 +105,13 @@ def test_masks_among_the_images_are_not_taken_for_images(pictures, folder, name)
 def test_nodata_reaches_a_named_dataset(tmp_path):
     (tmp_path / "borehole" / "test").mkdir(parents=True)
     np.save(tmp_path / "borehole" / "test" / "well.npy", np.tile(np.arange(32.0), (32, 1)))
-    assert every("borehole", data_root=tmp_path, nodata=5)["well.npy"].gaps.sum() == 32
+    assert every("borehole", data_root=tmp_path, nodata=5)["well.npy"].missing.sum() == 32
+
+
+def test_a_protocol_with_unknown_holes_is_named(pictures, monkeypatch):
+    monkeypatch.setattr("inpaintkit.datasets.Folder.protocols", (Protocol("mine", 1, "stroke"),))
+    with pytest.raises(InpaintError, match="Did you mean 'strokes'"):
+        Suite(pictures, Selection())
 
 
 def test_an_unknown_protocol_is_named():

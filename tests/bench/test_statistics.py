@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from inpaintkit.bench.statistics import mean_and_interval, paired_p, units
+from inpaintkit.compare.seeds import welch
 
 
 def test_the_interval_matches_theory_and_passes_over_nan():
@@ -25,3 +26,16 @@ def test_the_paired_test_is_exact_on_few_pictures_and_keeps_its_level():
     noise = np.random.default_rng(0).normal(size=(30, 200))
     assert 0.01 < (paired_p(noise, np.arange(30)) < 0.05).mean() < 0.1
     assert (paired_p(noise + 1, np.arange(30)) < 0.05).mean() > 0.95
+
+
+def test_recipes_are_told_apart_only_beyond_the_luck_of_their_seeds():
+    """Both recipes are equally good, but each run is better or worse on every picture."""
+    rng, unit = np.random.default_rng(0), np.arange(50)
+
+    def p(seeds, lead=0):
+        first, second = rng.normal(0, 1, (2, seeds, 1)) + rng.normal(0, 0.5, (2, seeds, 50))
+        return welch(first.mean(0) - second.mean(0) + lead, unit, [first.mean(1), second.mean(1)])[2]
+
+    assert np.mean([p(3) < 0.05 for _ in range(200)]) < 0.08
+    assert np.mean([p(3, lead=5) < 0.05 for _ in range(50)]) > 0.9
+    assert np.isnan(p(1, lead=5))

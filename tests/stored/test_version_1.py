@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 
 import inpaintkit
-from inpaintkit.bench import bench, seeds
+from inpaintkit.bench import bench
 from inpaintkit.bench.tables import tables
 from inpaintkit.compare import compare
 from inpaintkit.testing import example
@@ -66,7 +66,7 @@ def test_benchmark_results_are_shown_and_extended():
 
 def test_a_comparison_is_shown_and_keeps_its_runs():
     stored = json.loads(Path("compare/compare.json").read_bytes())
-    assert seeds.tables(stored)[0].rows[0][1] == "v1"
+    assert tables(stored)[0].rows[0][1] == "v1"
     weights = Path("compare/runs/v1/seed-0/last/model.safetensors")
     before = weights.stat().st_mtime_ns
     report = compare(["recipe.toml"], "compare", data="synthetic", steps=2, limit=2, size=32, lpips=False)

@@ -17,7 +17,7 @@ def inpaintkit_register(register: Register) -> None:
         register("generator", name, summary, f"{__name__}.{target}")
     summary = "Smooth interpolation (Gortler et al. 1996), which most zoo networks start from"
     register("generator", "push-pull", summary, f"{__name__}.push_pull:PushPull", weightless=True)
-    summary = "Optimises each fill on VGG patches (HR); slow"
+    summary = "Sharpens a draft by matching VGG patches (HR); very slow, and downloads 553 MB"
     note = "It optimises with the VGG that LPIPS uses, so LPIPS flatters it."
     register("generator", "hr", summary, f"{__name__}.neural_patches:NeuralPatches", weightless=True, note=note)
     summary = "Runs your own ONNX inpainting graph: --model FILE.onnx"

@@ -17,8 +17,8 @@ from torch import Tensor, nn
 
 from inpaintkit import from_pretrained
 from inpaintkit.interfaces import Generator
-from inpaintkit.metrics import Lpips
 from inpaintkit_plugins.layers.ops import imagenet_scaled
+from inpaintkit_plugins.layers.vgg import vgg16
 
 RELU4_1, RELU4_2 = 19, 21  # how many of VGG-16's layers lead up to each
 SMALLEST = 48  # below this a scale has too few feature patches to match
@@ -27,8 +27,7 @@ SMALLEST = 48  # below this a scale has too few feature patches to match
 @cache
 def _vgg(device: torch.device) -> nn.Sequential:
     """Cached outside the generator, which has no weights of its own to save or train."""
-    layers = [layer for block in Lpips(device).net.children() for layer in block.children()]
-    return nn.Sequential(*layers[:RELU4_2]).requires_grad_(False)
+    return vgg16(device)[:RELU4_2]
 
 
 def _patches(features: Tensor) -> Tensor:
