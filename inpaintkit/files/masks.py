@@ -10,56 +10,61 @@ import numpy as np
 from PIL import Image
 
 from inpaintkit.errors import InpaintError
+from inpaintkit.files import levels
 from inpaintkit.files.reading import read
-from inpaintkit.interfaces import ReadOptions
+from inpaintkit.interfaces import Raster, ReadOptions
 
 logger = logging.getLogger(__name__)
 
-BLACK = 1 / 8
-"""Up to this share of white, a pixel is black."""
-PATCH = 48
-"""Dim marks of fewer pixels than this are noise, such as JPEG's ringing."""
 
-
-def hole_from(mask: Any, shape: tuple[int, ...]) -> np.ndarray:
+def hole_from(mask: Any, shape: tuple[int, ...], invert: bool = False) -> np.ndarray:
     """The hole that an array, PIL image, tensor or file marks, as a boolean array of `shape`."""
-    name = f"The mask {mask}" if isinstance(mask, str | PathLike) else "The mask"
-    bands = _bands(_as_array(mask, shape), tuple(shape), name)
-    if len(bands) not in (2, 4):
-        return _marked(bands, name)
-    *colours, alpha = bands
-    if alpha.min() == alpha.max():
-        return _marked(colours, name)
-    opaque = _bright(alpha)
-    if _is_drawing(colours, opaque):
-        return _marked(colours, name) & opaque
-    # Brushes paint opaque strokes and erasers clear ones. Either way, the marks are the smaller part.
-    part = "opaque" if opaque.mean() <= 0.5 else "transparent"
-    logger.warning(
-        "%s has its shape in alpha: the %s part is the hole. `invert_mask=True` takes the other.", name, part
-    )
-    return opaque if part == "opaque" else ~opaque
+    name, raster = f"The mask {mask}" if isinstance(mask, str | PathLike) else "The mask", _raster(mask, shape)
+    colours, opaque = _channels(raster.values, tuple(shape), name), None
+    if len(colours) in (2, 4) and (alpha := colours.pop()).min() < alpha.max():
+        opaque = alpha > alpha.max() / 2
+        # Brushes paint opaque strokes and erasers clear ones. Either way, the marks are the smaller part.
+        if opaque.mean() <= 0.5 or not _is_drawing(reduce(np.maximum, colours), opaque):
+            clear = (opaque.mean() > 0.5) != invert
+            notice = "%s has its shape in alpha: the %s part is the hole. `invert_mask` chooses the part."
+            logger.warning(notice, name, "transparent" if clear else "opaque")
+            return levels.marked(alpha.max() - alpha if clear else alpha, False, name)
+    level, palest = reduce(np.maximum, colours), reduce(np.minimum, colours)
+    black = levels.FAINT * levels.white(level)
+    if invert and palest.max() > 4 * black and palest.min() < palest.max():
+        level, invert = palest.max() - palest, False  # whatever is not white, with its soft edge
+    elif level.min() > black and (level - palest).max() > black:
+        other = reduce(np.maximum, (np.abs(each - np.float32(np.median(each))) for each in colours))
+        if np.median(other) < black / 8:
+            logger.warning("%s has no black: whatever differs from its main colour is the hole.", name)
+            level = other
+    hole = levels.marked(level, raster.lossy, name) ^ invert
+    return hole if opaque is None else hole & (alpha > 0)
 
 
-def _as_array(mask: Any, shape: tuple[int, ...]) -> np.ndarray:
+def _raster(mask: Any, shape: tuple[int, ...]) -> Raster:
     if isinstance(mask, str | PathLike):
         limit = max(ReadOptions.max_megapixels, shape[0] * shape[1] / 1e6 + 1)  # lifted if it was for the image
-        return read(mask, ReadOptions(max_megapixels=limit)).rasters[0].values
+        raster = read(mask, ReadOptions(max_megapixels=limit)).rasters[0]
+        if raster.missing is not None:
+            raster.values[raster.missing] = 0
+        return raster
     if isinstance(mask, Image.Image) and mask.mode in ("P", "PA", "CMYK"):
         coloured = mask.convert("RGBA")
-        # Indices that were given no palette all look alike.
-        return np.asarray(mask if mask.mode == "P" and coloured.getcolors(1) else coloured)
-    if hasattr(mask, "detach"):
-        mask = mask.detach().cpu()
-        return (mask.float() if mask.is_floating_point() else mask).numpy()
-    return np.asarray(mask)
+        mask = mask if mask.mode == "P" and coloured.getcolors(1) else coloured  # with no palette, all look alike
+    elif hasattr(mask, "detach"):
+        mask = (mask.float() if mask.is_floating_point() else mask).detach().cpu()
+    return Raster(np.asarray(mask), lossy=hasattr(mask, "quantization"))
 
 
-def _bands(array: np.ndarray, shape: tuple[int, ...], name: str) -> list[np.ndarray]:
+def _channels(array: np.ndarray, shape: tuple[int, ...], name: str) -> list[np.ndarray]:
+    """As levels from 0 up."""
     if array.dtype.kind not in "buif" or array.ndim < 2:
         raise InpaintError("A mask is an array of numbers with rows and columns, a PIL image, a tensor or a path.")
-    if array.dtype.kind == "f":
-        array = np.nan_to_num(array)
+    if array.dtype.kind in "if":
+        array = np.nan_to_num(array).clip(0)
+        array = array > 0.5 if array.max() < 1.5 else array.round()  # from 0 to 1, they are probabilities
+    array = array.view(np.uint8) if array.dtype == bool else array
     if array.ndim == 4 and len(array) == 1:
         array = array[0]
     if array.shape == shape:
@@ -68,66 +73,21 @@ def _bands(array: np.ndarray, shape: tuple[int, ...], name: str) -> list[np.ndar
         return list(np.moveaxis(array, 2, 0))
     if array.ndim == 3 and array.shape[1:] == shape and len(array) <= 4:
         return list(array)
+    if shape in (array.shape[:2], array.shape[-2:]):
+        raise InpaintError(
+            f"{name} is a volume of shape {array.shape}, but a hole is the same in every channel."
+            f" Give one mask of shape {shape}, or fill the slices one by one."
+        )
     rows, columns = array.shape[:2] if array.shape[-1] <= 4 else array.shape[-2:]
     raise InpaintError(
         f"{name} is {columns}x{rows} pixels, but the image is {shape[1]}x{shape[0]}. Give a mask of the image's size."
     )
 
 
-def _white(level: np.ndarray) -> float:
-    peak = float(level.max())
-    return 1 if peak <= 1 else 255 if peak <= 255 else max(peak, 65535)
-
-
-def _is_drawing(colours: list[np.ndarray], opaque: np.ndarray) -> bool:
+def _is_drawing(level: np.ndarray, opaque: np.ndarray) -> bool:
     """Whether the colours are visible marks on black, rather than a flat colour or a photograph."""
-    level = reduce(np.maximum, colours)
-    peak = float(level.max())
-    black, white = level <= BLACK * peak, level > (1 - BLACK) * peak
+    black, white = level <= levels.FAINT * level.max(), level > (1 - levels.FAINT) * level.max()
     return bool(black.any() and (white & opaque).any() and (black | white).mean() > 0.9)
-
-
-def _marked(colours: list[np.ndarray], name: str) -> np.ndarray:
-    level = reduce(np.maximum, colours)
-    if len(colours) == 3 and level.min() > BLACK * _white(level):
-        palest = reduce(np.minimum, colours)
-        if (level - palest).max() > BLACK * _white(level):
-            logger.warning("%s has no black: whatever differs from its main colour is the hole.", name)
-            level = reduce(np.maximum, (np.abs(band - np.float32(np.median(band))) for band in colours))
-    return _bright(level)
-
-
-def _bright(level: np.ndarray) -> np.ndarray:
-    if level.dtype == bool:
-        # Pillow's booleans hold 255, which other libraries misread.
-        return level if level.view(np.uint8).max() <= 1 else level.view(np.uint8) != 0
-    darkest, peak, white = float(level.min()), float(level.max()), _white(level)
-    if peak <= BLACK * white and darkest < peak:
-        return _numbered(level, level > 0)
-    if peak - darkest <= BLACK * white / 2:
-        return np.full(level.shape, peak > white / 2)
-    hole = level > (darkest + peak) / 2
-    left, top, width, height = cv2.boundingRect(((level > darkest) ^ hole).view(np.uint8))
-    if width:
-        box = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
-        black = level[box] <= darkest + BLACK * (peak - darkest)
-        hole[box] |= _patches(~black & ~hole[box])
-        faint = black & (level[box] > 0)
-        if np.count_nonzero(faint) < level.size - np.count_nonzero(level):
-            hole[box] |= _numbered(level[box], faint)
-    return hole
-
-
-def _patches(dim: np.ndarray) -> np.ndarray:
-    _, patches, stats, _ = cv2.connectedComponentsWithStats(dim.astype(np.uint8), connectivity=4)
-    return dim & (stats[:, cv2.CC_STAT_AREA] >= PATCH)[patches.view(np.int32)]
-
-
-def _numbered(level: np.ndarray, faint: np.ndarray) -> np.ndarray:
-    """Values that look black are class numbers if most equal their neighbours, and else noise."""
-    across, down = level[:, 1:] == level[:, :-1], level[1:] == level[:-1]
-    even = max(np.count_nonzero(faint[:, 1:] & across), np.count_nonzero(faint[1:] & down))
-    return faint if even >= 0.75 * np.count_nonzero(faint) else np.zeros_like(faint)
 
 
 def grow(hole: np.ndarray, radius: int, wrap: str = "none") -> np.ndarray:

@@ -37,6 +37,8 @@ class Raster:
     missing_channels: np.ndarray | None = None
     """Boolean, shaped like `values`, if a missing pixel may lack only some channels. NaN needs no such mark."""
     georeferenced: bool = False
+    lossy: bool = False
+    """Whether compression has altered the values."""
     path: Path | None = None
     """The file that it came from, which the core notes. An array in memory has none."""
 

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
+from skimage import data
 
-from inpaintkit import InpaintError
+from inpaintkit import InpaintError, fill_file, inpaint
 from inpaintkit.files import hole_from
 from inpaintkit.interfaces import grow
 
@@ -59,10 +60,11 @@ def test_every_class_or_shade_counts(levels):
 
 @pytest.mark.parametrize("quality", [30, 75, 95])
 @pytest.mark.parametrize("colour", [(255, 255, 255), (255, 0, 0)])
-def test_jpeg_noise_leaves_no_specks(quality, colour):
+@pytest.mark.parametrize("decoded", [False, True])
+def test_jpeg_noise_leaves_no_specks(quality, colour, decoded):
     disc = cv2.circle(np.zeros((96, 96), np.uint8), (45, 50), 23, 1, -1).astype(bool)
     painted(disc, colour, (0, 0, 0)).save(saved := BytesIO(), "JPEG", quality=quality)
-    found = hole_from(Image.open(saved), disc.shape)
+    found = hole_from(np.asarray(Image.open(saved)) if decoded else Image.open(saved), disc.shape)
     assert cv2.connectedComponents(found.view(np.uint8))[0] == 2
     assert found[~grow(~disc, 2)].all()
     assert not found[~grow(disc, 5)].any()
@@ -79,7 +81,79 @@ def test_a_soft_edge_is_filled_whole_and_leaves_no_dark_ring(fill, photo, hole, 
     Image.fromarray(soft).save("soft.png")
     fill("photo.png", "out.png", mask="soft.png")
     assert load("out.png").min() >= 100
-    assert np.array_equal(load("out.png")[soft < 30], photo[soft < 30])
+    assert np.array_equal(load("out.png")[soft == 0], photo[soft == 0])
+
+
+@pytest.mark.parametrize("form", ["grey", "inverted", "alpha", "erased", "red on white", "red on white, inverted"])
+def test_an_antialiased_disc_is_hole_to_its_last_shade(form):
+    disc = cv2.circle(np.zeros((64, 64), np.uint8), (30, 33), 17, 255, -1, cv2.LINE_AA)
+    full = np.full_like(disc, 255)
+    channels = {"grey": [disc], "inverted": [~disc], "alpha": [0 * disc, disc], "erased": [full, ~disc]}
+    mask = np.dstack(channels.get(form, [full, ~disc, ~disc]))
+    assert np.array_equal(hole_from(mask, disc.shape, invert="inverted" in form), disc > 0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_mark_on_a_flat_background_is_filled(seed, load):
+    random = np.random.default_rng(seed)
+    background, top = int(random.choice([0, 0, 9])), int(random.choice([20, 255, 255, 65535]))
+    mask = np.full((48, 64), background, np.uint8 if top < 256 else np.uint16)
+    for _ in range(random.integers(1, 9)):
+        start, end = random.integers(0, 48, (2, 2)).tolist()
+        level = int(random.choice([background + 1, random.integers(background + 1, top), top]))
+        cv2.line(mask, start, end if random.random() < 0.7 else start, level, int(random.choice([1, 1, 7])))
+    Image.fromarray(mask).save("marks.png")
+    Image.fromarray(np.where(mask > background, 0, 200).astype(np.uint8)).save("in.png")
+    result = fill_file("in.png", "out.png", "marks.png", model="mean")
+    assert result.filled == np.count_nonzero(mask > background)
+    assert (load("out.png") == 200).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_probabilities_are_cut_at_one_half(hole, dtype):
+    chances = np.where(hole, 0.6, 0).astype(dtype)
+    chances[30:45, 5:25], chances[0, 0] = 0.15, 0.49
+    assert np.array_equal(hole_from(chances, hole.shape), hole)
+    assert not hole_from(chances / 2, hole.shape).any()
+
+
+@pytest.mark.parametrize(("ground", "noise"), [(0, 2), (20, 4), (40, 12)])
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_noisy_infrared_scan_gives_its_dust_and_no_specks(ground, noise, invert):
+    dust = np.zeros((200, 300), bool)
+    dust[20:23, 40:43], dust[100, 50:200] = True, True
+    scan = (np.random.default_rng(0).normal(ground, noise, dust.shape) + 190 * dust).clip(0, 255).astype(np.uint8)
+    found = hole_from(~scan if invert else scan, dust.shape, invert)
+    assert found[dust].all()
+    assert not found[~grow(dust, 2)].any()
+
+
+def test_a_jpeg_keeps_its_grey_marks():
+    mask = np.zeros((96, 96), np.uint8)
+    mask[10:30, 10:30], mask[50:70, 13:33], mask[80, 20:80] = 255, 60, 128
+    Image.fromarray(mask).save("marks.jpg", quality=85)
+    found = hole_from("marks.jpg", mask.shape)
+    assert found[mask > 0].all()
+    assert not found[~grow(mask > 0, 2)].any()
+
+
+@pytest.mark.parametrize("name", ["astronaut", "brick", "camera", "coffee", "coins", "text"])
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_photograph_is_no_mask(name, invert):
+    picture = getattr(data, name)()
+    with pytest.raises(InpaintError, match="looks like a photograph"):
+        hole_from(picture, picture.shape[:2], invert)
+
+
+def test_a_mask_that_is_nearly_all_white_gets_a_hint(fill, photo, hole):
+    Image.fromarray(~hole).save("keep.png")
+    assert "marks 93% of the image. If white means keep" in fill("photo.png", "out.png", mask="keep.png")
+    assert "white means keep" not in fill("photo.png", "other.png", mask="keep.png", invert_mask=True)
+
+
+def test_a_volume_is_told_that_it_is_one():
+    with pytest.raises(InpaintError, match=r"volume of shape \(20, 30, 40\).*slices"):
+        inpaint(np.zeros((20, 30, 40)), np.zeros((20, 30, 40), bool), model="mean")
 
 
 @pytest.mark.parametrize("part", ["opaque", "transparent"])
