@@ -1,27 +1,30 @@
 """Label files become holes, through the registered readers."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from inpaintkit import registry
-from inpaintkit.errors import InpaintError, suggestion
+from inpaintkit.errors import InpaintError, one_line, suggestion
 from inpaintkit.files.masks import hole_from
 from inpaintkit.files.reading import naming, suffixes
 from inpaintkit.interfaces import Finder, Labels, Region
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Marks:
     hole: np.ndarray
     regions: Sequence[Region] = ()
-    """Those of the classes that were not chosen too."""
+    """Those of the classes that were not chosen too. Each has its class's name, if a list gives one."""
     classes: Sequence[str] = ()
     """The names that the labels may use."""
 
@@ -33,6 +36,8 @@ def read_labels(path: Path, picture: Path, shape: tuple[int, int]) -> Marks:
 
 def _painted(hole: np.ndarray, regions: Iterable[Region]) -> np.ndarray:
     for region in regions:
+        if region.problem:
+            raise InpaintError(f"{region.problem} Leave that class out with `classes`.")
         hole[region.box] |= region.pixels
     return hole
 
@@ -44,13 +49,24 @@ class LabelReader:
         self.classes = classes
         self.readers: dict[str, Labels] = {}
 
-    def marks(self, mask: Any, picture: Path | None, shape: tuple[int, int]) -> Marks:
-        path = Path(mask) if isinstance(mask, str | os.PathLike) else None
+    def marks(self, mask: Any, picture: Path | None, shape: tuple[int, int], invert: bool = False) -> Marks:
+        path, picture = Path(mask) if isinstance(mask, str | os.PathLike) else None, picture or Path("the array")
         if path and (self.classes or path.suffix.lower() in suffixes("labels") - suffixes()):
-            return self._labelled(path, picture or Path("the array"), shape)
+            marks = self._labelled(path, picture, shape)
+            return Marks(~marks.hole) if invert else marks
         if self.classes:
             raise InpaintError("`classes` needs a label file as the mask.")
-        return Marks(hole_from(mask, shape))
+        hole = hole_from(mask, shape, invert)
+        if not invert and 0.9 < (share := np.count_nonzero(hole) / hole.size) < 1:
+            logger.warning(
+                "The mask marks %d%% of the image. If white means keep, add `invert_mask=True`.", 100 * share
+            )
+        with suppress(InpaintError):  # a picture is a plain mask, unless a list names every value in it
+            if path and not invert and any(names := [reader.classes(path) for reader in self._readers(path)]):
+                marks = self._labelled(path, picture, shape)
+                if {region.label for region in marks.regions} <= {name for each in names for name in each.values()}:
+                    return marks
+        return Marks(hole)
 
     def with_found(self, marks: Marks | None, finder: Finder, found: list[Region], shape: tuple[int, int]) -> Marks:
         """Add a finder's regions. Where there are no labels, `classes` choose among these."""
@@ -65,30 +81,32 @@ class LabelReader:
         with naming(path):
             try:
                 reader, regions = self._read(path, picture, shape)
-                present = {region.label for region in regions}
-                chosen, names = self._chosen(reader, path, present) if regions else set(), set(present)
+                present, names = {region.label for region in regions}, {}
+                chosen = self._chosen(reader, path, present) if regions else set()
                 with suppress(InpaintError):  # lists that disagree matter only where a name has to be looked up
-                    names.update(reader.classes(path).values())
+                    names = reader.classes(path)
             except (InpaintError, MemoryError):
                 raise
-            except UnicodeError as error:
-                raise InpaintError("It is not UTF-8 text. Save it as UTF-8.") from error
             except Exception as error:  # whatever a parser trips over
-                raise InpaintError(f"These labels cannot be read ({type(error).__name__}: {error}).") from error
-        hole = _painted(np.zeros(shape, bool), (region for region in regions if region.label in chosen))
-        return Marks(hole, regions, sorted(names))
+                raise InpaintError(
+                    f"These labels cannot be read ({type(error).__name__}: {one_line(error)})."
+                ) from error
+            hole = _painted(np.zeros(shape, bool), (region for region in regions if region.label in chosen))
+        regions = [replace(region, label=names.get(region.label, region.label)) for region in regions]
+        return Marks(hole, regions, sorted({*names.values(), *(region.label for region in regions)}))
+
+    def _readers(self, path: Path) -> Iterable[Labels]:
+        for entry in registry.entries("labels"):
+            if path.suffix.lower() in entry.details.get("suffixes", ()):
+                yield self.readers.get(entry.name) or self.readers.setdefault(entry.name, entry.create())
 
     def _read(self, path: Path, picture: Path, shape: tuple[int, int]) -> tuple[Labels, list[Region]]:
-        entries = [e for e in registry.entries("labels") if path.suffix.lower() in e.details.get("suffixes", ())]
-        for entry in entries:
-            if entry.name not in self.readers:
-                self.readers[entry.name] = entry.create()
-            regions = self.readers[entry.name].regions(path, picture, shape)
-            if regions is not None:
-                return self.readers[entry.name], regions
-        if not entries:
+        for reader in self._readers(path):
+            if (regions := reader.regions(path, picture, shape)) is not None:
+                return reader, regions
+        if path.suffix.lower() not in suffixes("labels"):
             raise InpaintError("This kind of mask has no classes. Leave out `classes`.")
-        raise InpaintError(f"It holds none of these kinds of labels: {', '.join(entry.name for entry in entries)}.")
+        raise InpaintError(f"It holds none of these kinds of labels: {', '.join(registry.names('labels'))}.")
 
     def _chosen(self, reader: Labels, path: Path, present: set[str]) -> set[str]:
         if not self.classes:
@@ -102,6 +120,8 @@ class LabelReader:
             if not names:
                 raise InpaintError(f"No classes.txt or dataset YAML near it names '{wanted[name]}'. Give a number.")
             raise InpaintError(f"There is no class '{wanted[name]}'. {suggestion(wanted[name], set(names.values()))}")
+        if names and (beyond := present & {"0", str(len(names))} - names.keys()):
+            raise InpaintError(f"Its list lacks class {min(beyond)}, so the names may be off by one. Give numbers.")
         return {label for label in present if {_plain(label), _plain(names.get(label, label))} & wanted.keys()}
 
 

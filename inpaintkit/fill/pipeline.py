@@ -102,9 +102,7 @@ class Pipeline:
         options, shape = self.options, (raster.values.shape[0], raster.values.shape[1])
         if mask is None and (options.invert_mask or (self.labels.classes and not self.finder)):
             raise InpaintError("`invert_mask` and `classes` need a `mask`.")
-        marks = None if mask is None else self.labels.marks(mask, raster.path, shape)
-        if marks and options.invert_mask:
-            marks = Marks(~marks.hole)
+        marks = None if mask is None else self.labels.marks(mask, raster.path, shape, options.invert_mask)
         if self.finder:
             found = self.finder.find(raster.values, 0.5 if options.sensitivity is None else options.sensitivity)
             marks = self.labels.with_found(marks, self.finder, found, shape)

@@ -17,6 +17,8 @@ class Region:
     left: int = 0
     confidence: float | None = None
     """From 0 to 1, if a finder marked it."""
+    problem: str = ""
+    """Why it cannot be filled, which is an error only if its class is chosen."""
 
     @property
     def box(self) -> tuple[slice, slice]:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from io import BytesIO
 from pathlib import Path
 
@@ -45,6 +45,18 @@ def bitmap():
     return {"data": b64encode(zlib.compress(saved.getvalue())).decode(), "origin": [29, 9]}
 
 
+def labelme(kind, points, **knot):
+    crack = {"label": "Crack", "shape_type": "rectangle", "points": [[16, 42], [8, 36]]}
+    shapes = [{"label": "Dead_Knot", "shape_type": kind, "points": points, **knot}, crack]
+    return {"imageHeight": 48, "imageWidth": 64, "shapes": shapes}
+
+
+def voc(name, *sides):
+    box = "".join(f"<{tag}>{side}</{tag}>" for tag, side in zip(("xmin", "ymin", "xmax", "ymax"), sides, strict=True))
+    return f"<object><name>{name}</name><bndbox>{box}</bndbox></object>"
+
+
+CORNERS = [[30.5, 10.5], [45.5, 10.5], [45.5, 21.5], [30.5, 21.5]]
 RUNS = [30 * 48 + 10, *[12, 36] * 15, 12, 26 + 18 * 48]
 FILES = {
     "yolo.txt": YOLO,
@@ -53,11 +65,26 @@ FILES = {
     "yolo-windows.TXT": "\ufeff\r\n" + YOLO.replace("\n", " \r\n\r\n"),
     "yolo-commas.txt": "class,x,y,w,h\n" + YOLO.replace(" ", ","),
     "yolo-semicolons.txt": "Board 17\n" + YOLO.replace(" ", ";").replace(".", ",") + ";;;;\n",
+    "yolo-track.txt": YOLO.replace("\n", " 0.9 1\n"),
+    "yolo-tracked-polygon.txt": "1 .475 .215 .71 .215 .71 .45 .475 .45 0.8 17\n" + YOLO.splitlines()[1],
+    "yolo-keypoints.txt": YOLO.replace("\n", " .5 .3 2 0 0 0 .6 .4 1\n"),
+    "yolo-flat-keypoints.txt": YOLO.replace("\n", " .5 .3 .6 .4 .7 .25\n", 1),
+    "yolo-predicted-keypoints.txt": YOLO.replace("\n", " .5 .3 .98 .6 .4 .71 .88 4\n", 1),
+    "yolo-names.txt": "Dead_Knot" + YOLO[1:].replace("\n2", "\nCrack"),
     "vsb.txt": VSB,
     "vsb-decimal-commas.txt": VSB.replace(".", ",").replace("\n", "\r\n"),
     "vsb-spaces.txt": "# exported\n" + VSB.replace("\t", "  ").replace("Dead_Knot", "DEAD KNOT"),
     "coco-box.json": coco({"bbox": [30, 10, 16, 12]}),
     "coco-polygon.json": coco({"segmentation": [[30.5, 10.5, 45.5, 10.5, 45.5, 21.5, 30.5, 21.5]]}),
+    "coco-pairs.json": coco({"segmentation": CORNERS}),
+    "coco-lists-of-pairs.json": coco({"segmentation": [CORNERS]}),
+    "coco-shares.json": coco({"bbox": [30 / 64, 10 / 48, 0.25, 0.25]}),
+    "coco-float-ids.json": coco({"bbox": [30, 10, 16, 12], "image_id": 7.0, "category_id": "1.0"}),
+    "labelme.json": labelme("polygon", CORNERS),
+    "labelme-mask.json": labelme(
+        "mask", [[29, 9], [46, 22]], mask=b64encode(zlib.decompress(b64decode(bitmap()["data"]))).decode()
+    ),
+    "voc.xml": f"<annotation>{voc('Dead_Knot', 31, 11, 46, 22)}{voc('Crack', 9, 37, 16.0, 42)}</annotation>",
     "coco-runs.json": coco({"segmentation": {"size": [48, 64], "counts": RUNS}}),
     "coco-packed.json": coco({"segmentation": {"size": [48, 64], "counts": "Z]1<T1" + "0" * 29 + "fj0"}}),
     "supervisely-bitmap.json": supervisely("bitmap", bitmap=bitmap()),
@@ -113,6 +140,95 @@ def test_names_come_from_a_dataset_file_and_numbers_need_none(names):
         marked(path, "Crack")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Défauts\nfond\nnœud\nFêlure",
+        "// 3 classes\r\n\r\nfond\r\nnœud # rond\r\nFêlure\r\n\r\n",
+        "Classes\nfond\nnœud\nFêlure",
+        "class_name\nfond\nnœud\nFêlure",
+        "Wood defect labels\n------\n- fond\n- nœud\n- Fêlure",
+        "Chêne, lot 7\n\nfond\nnœud\nFêlure",
+        "Défauts:\nfond\nnœud\nFêlure",
+        "id;name\n2;Fêlure\n0;fond\n1;nœud",
+        "0: fond\n1: nœud\n2: Fêlure",
+        "fond\t0\nnœud\t1\nFêlure\t2",
+        '"fond", "nœud", "Fêlure"',
+        "__ignore__\n_background_\nnœud\nFêlure",
+        "dead knot\n\nknot 2\n\nFêlure",
+    ],
+)
+def test_a_class_list_is_read_however_it_was_typed(content, encoding):
+    path = save("yolo.txt")
+    path.write_bytes(f"# Planche n° 7\n{YOLO}".encode(encoding))
+    Path("set/classes.txt").write_bytes(content.encode(encoding))
+    assert np.array_equal(marked(path, "fêlure"), CRACK)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("label\ncap\nCrack", "may be a heading or class 0"), ("Knot\nCrack", "off by one")]
+)
+def test_a_list_that_may_name_the_wrong_class_is_refused(content, message):
+    path = save("yolo.txt")
+    Path("set/classes.txt").write_text(content)
+    with pytest.raises(InpaintError, match=message):
+        marked(path, "Crack")
+
+
+@pytest.mark.parametrize("name", ["yolo.txt", "coco-box.json", "index.png", "palette.png"])
+def test_regions_carry_the_names_of_their_classes(hole, name):
+    marks = LabelReader().marks(save(name, hole), Path("photo.png"), hole.shape)
+    assert [region.label for region in marks.regions] == ["Dead_Knot", "Crack"]
+    assert {"Dead_Knot", "Crack"} <= set(marks.classes)
+
+
+def test_a_plain_mask_beside_a_list_has_no_classes(hole):
+    Image.fromarray(hole * np.uint8(255)).save(path := save("index.png", hole))
+    marks = LabelReader().marks(path, Path("photo.png"), hole.shape)
+    assert (marks.hole.sum(), marks.regions, marks.classes) == (hole.sum(), (), ())
+
+
+def test_a_named_box_is_a_centre_and_a_size_except_in_the_files_of_vsb():
+    for name in "a.txt", "a_anno.txt":
+        Path(name).write_text("knot .25 .25 .5 .5")
+    assert marked("a.txt").sum() == marked("a.txt")[:24, :32].sum() == 24 * 32
+    assert marked("a_anno.txt").sum() == marked("a_anno.txt")[12:24, 16:32].sum() == 12 * 16
+
+
+@pytest.mark.parametrize(
+    "row", [".25 .25 .25 .25 .15 .17 .35 .35 .15 .35 .35 .15", ".25 .25 .25 .25 .2 .2 .9 .3 .3 .8"]
+)
+def test_keypoints_near_the_size_of_their_box(row):
+    Path("a.txt").write_text(f"0 {row}")
+    if row.endswith(".8"):
+        Path("data.yaml").write_text("kpt_shape: [2, 3]")
+    assert marked("a.txt").sum() == marked("a.txt")[6:18, 8:24].sum() == 12 * 16
+
+
+def test_no_outline_is_taken_for_keypoints():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        angles = random.uniform(0, 7) + np.linspace(0, 2 * np.pi, random.integers(4, 20), endpoint=False)
+        centre, radii = random.uniform(0.2, 0.8, 2), random.uniform(0.05, 0.2, 2)
+        points = centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])
+        Path("a.txt").write_text(" ".join(["0", *map(str, points.ravel().round(4))]))
+        rows, columns = np.nonzero(marked("a.txt"))
+        assert np.abs([columns.mean() / 64, rows.mean() / 48] - centre).max() < 0.025
+
+
+def test_lines_and_circles_are_drawn_and_other_shapes_matter_only_if_chosen():
+    Path("a.json").write_text(json.dumps(supervisely("line", points={"exterior": [[30, 10], [45, 10]]})))
+    assert np.array_equal(marked("a.json", "Crack"), CRACK)
+    assert np.flatnonzero(marked("a.json")[:, 40]).tolist() == [9, 10, 11]
+    Path("a.json").write_text(json.dumps(labelme("circle", [[40, 20], [46, 28]])))
+    assert marked("a.json", "Dead_Knot").sum() == pytest.approx(np.pi * 10.5**2, rel=0.05)
+    Path("a.json").write_text(json.dumps(supervisely("graph", nodes={})))
+    assert np.array_equal(marked("a.json", "Crack"), CRACK)
+    with pytest.raises(InpaintError, match="'Dead_Knot' is drawn as 'graph'"):
+        marked("a.json")
+
+
 def test_shapes_are_cut_to_the_picture_and_no_lines_mean_no_defects():
     Path("edge.txt").write_text("0 0 0 0.25 0.25\n0 1.2 1.2 0.1 0.1\n0 1.1 1.1 1.3 1.1 1.3 1.3\n")
     assert marked("edge.txt").sum() == marked("edge.txt")[:6, :8].sum() == 48
@@ -127,10 +243,10 @@ def test_shapes_are_cut_to_the_picture_and_no_lines_mean_no_defects():
         ("a.txt", "0 0.5 0.5 0.1", "Line 1 is not a class followed by coordinates"),
         ("a.txt", YOLO + "1 0.5 nan 0.1 0.1", "Line 3"),
         ("a.txt", "Crack\t#REF!\t0.1\t0.2\t0.3\n" + VSB, "Line 1"),
-        ("a.txt", "knot 0.5 0.5 0.1 0.1", "give the class as a number"),
+        ("a_anno.txt", "knot 0.5 0.5 0.1 0.1", "is not 'name left top right bottom'"),
         ("a.txt", "Crack\nKnot\n", "no line of a class"),
         ("a.json", '{"images": [', "cannot be read"),
-        ("a.json", '{"shapes": []}', "none of these kinds of labels: coco, supervisely"),
+        ("a.json", '{"things": []}', "none of these kinds of labels: .*coco, supervisely"),
         ("a.json", '{"images": [], "annotations": []}', "no images named photo.png"),
         ("a.json", '{"size": {"width": 9, "height": 8}, "objects": []}', "9x8 pixels, but this one is 64x48"),
     ],

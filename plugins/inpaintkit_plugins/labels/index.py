@@ -17,10 +17,10 @@ class ClassIndex(NamedNearby):
         numbers = _numbers(path)
         shapes.require_size(numbers.shape[1], numbers.shape[0], shape)
         regions = []
-        for number in np.setdiff1d(numbers, [0]):
+        for number in np.unique(numbers[numbers != 0]):
             marked = np.ascontiguousarray(numbers == number)
             left, top, width, height = cv2.boundingRect(marked.view(np.uint8))
-            regions.append(Region(str(number), marked[top : top + height, left : left + width].copy(), top, left))
+            regions.append(Region(str(int(number)), marked[top : top + height, left : left + width].copy(), top, left))
         return regions
 
 
@@ -30,6 +30,7 @@ def _numbers(path: Path) -> np.ndarray:
         with Image.open(path) as image:
             if image.mode == "P":  # the palette is only for show
                 return np.asarray(image)
-    if values.dtype.kind == "f" or (values.shape[2] > 2 and (values[..., 1:3] != values[..., :1]).any()):
+    fractions = values.dtype.kind == "f" and (values % 1).any()
+    if fractions or (values.shape[2] > 2 and (values[..., 1:3] != values[..., :1]).any()):
         raise InpaintError("It holds colours or fractions, not class numbers. Leave out `classes`.")
     return values[..., 0]

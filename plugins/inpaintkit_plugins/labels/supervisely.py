@@ -3,43 +3,44 @@
 import json
 import zlib
 from base64 import b64decode
-from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from inpaintkit import InpaintError
 from inpaintkit.interfaces import Region
+from inpaintkit_plugins.encoding import read_text
 from inpaintkit_plugins.labels import shapes
-from inpaintkit_plugins.labels.names import NamedNearby, nearby
+from inpaintkit_plugins.labels.names import SelfNamed, nearby_files
 
 
-class Supervisely(NamedNearby):
+class Supervisely(SelfNamed):
+    endings = (".json",)
+
     def regions(self, path: Path, picture: Path, shape: shapes.Shape) -> list[Region] | None:
-        content = json.loads(path.read_bytes())
+        content = json.loads(read_text(path))
         if not isinstance(content, dict) or not {"size", "objects"} <= content.keys():
             return None
         shapes.require_size(content["size"]["width"], content["size"]["height"], shape)
         return [_region(figure, shape) for figure in content["objects"]]
 
-    def names_in(self, folder: Path) -> dict[str, str]:
-        names = set(super().names_in(folder).values())
-        for meta in filter(Path.is_file, (above / "meta.json" for above in nearby(folder))):
-            names.update(entry["title"] for entry in json.loads(meta.read_bytes()).get("classes", ()))
-        for file in folder.glob("*.[jJ][sS][oO][nN]"):
-            with suppress(ValueError, LookupError, TypeError):  # it is reported when its own picture comes up
-                names.update(figure["classTitle"] for figure in json.loads(file.read_bytes())["objects"])
-        return {name: name for name in names}
+    def used_in(self, folder: Path) -> set[str]:
+        metas = (
+            json.loads(read_text(file)) for files in nearby_files(folder) for file in files if file.name == "meta.json"
+        )
+        return super().used_in(folder) | {entry["title"] for meta in metas for entry in meta.get("classes", ())}
+
+    def names_of(self, file: Path) -> list[str]:
+        return [figure["classTitle"] for figure in json.loads(read_text(file))["objects"]]
 
 
 def _region(figure: dict[str, Any], shape: shapes.Shape) -> Region:
-    label, kind = figure["classTitle"], figure["geometryType"]
+    label, kind = str(figure["classTitle"]), figure["geometryType"]
     if kind in ("bitmap", "alpha_mask"):
         left, top = map(int, figure["bitmap"]["origin"])
-        return shapes.bitmap(label, _decoded(figure["bitmap"]["data"], shape), left, top, shape)
+        packed, largest = b64decode(figure["bitmap"]["data"]), 5 * shape[0] * shape[1] + 2**16
+        png = packed if packed.startswith(b"\x89PNG") else zlib.decompressobj().decompress(packed, largest)
+        return shapes.bitmap(label, png, left, top, shape)
     # Points are pixels, and a shape includes those on its outline.
     if kind == "rectangle":
         corners = np.array(figure["points"]["exterior"], float)
@@ -48,12 +49,6 @@ def _region(figure: dict[str, Any], shape: shapes.Shape) -> Region:
     if kind == "polygon":
         rings = [np.add(ring, 0.5) for ring in (figure["points"]["exterior"], *figure["points"].get("interior", ()))]
         return shapes.polygon(label, rings[0], shape, rings[1:])
-    raise InpaintError(f"Its '{label}' is drawn as '{kind}', but only a rectangle, polygon or bitmap can be filled.")
-
-
-def _decoded(data: str, shape: shapes.Shape) -> np.ndarray:
-    packed = b64decode(data)
-    largest = 5 * shape[0] * shape[1] + 2**16
-    png = packed if packed.startswith(b"\x89PNG") else zlib.decompressobj().decompress(packed, largest)
-    with Image.open(BytesIO(png), formats=["PNG"]) as image:
-        return np.atleast_3d(np.asarray(image))[..., -1] != 0
+    if kind in ("line", "point"):
+        return shapes.line(label, figure["points"]["exterior"], shape)
+    return shapes.unknown(label, kind)
