@@ -59,7 +59,7 @@ class Options:
 
     @cached_property
     def reading(self) -> ReadOptions:
-        return ReadOptions(split(self.channel), _nodata(self.nodata), self.max_megapixels)
+        return ReadOptions(split(self.channel), parse_nodata(self.nodata), self.max_megapixels)
 
     @cached_property
     def asked_domain(self) -> str | None:
@@ -87,7 +87,7 @@ def split(names: Names) -> tuple[str, ...]:
     return tuple(part.strip() for name in listed for part in str(name).split(",") if part.strip())
 
 
-def _nodata(given: NoData | Sequence[float] | str) -> NoData:
+def parse_nodata(given: NoData | Sequence[float] | str) -> NoData:
     if given is None:
         return None
     parts = given.strip("()[] ").split(",") if isinstance(given, str) else given

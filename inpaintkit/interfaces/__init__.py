@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from inpaintkit.files.pairing import MaskFolder
     from inpaintkit.files.palettes import reindexed
     from inpaintkit.files.reading import read
+    from inpaintkit.fill.options import parse_nodata
     from inpaintkit.hardware.device import has_bfloat16
     from inpaintkit.interfaces.networks import Discriminator, Generator, Loss, Pair
 
@@ -35,6 +36,7 @@ _ON_FIRST_USE = {
     "files.pairing": ("MaskFolder",),
     "files.palettes": ("reindexed",),
     "files.reading": ("read",),
+    "fill.options": ("parse_nodata",),
     "hardware.device": ("has_bfloat16",),
     "interfaces.networks": ("Discriminator", "Generator", "Loss", "Pair"),
 }

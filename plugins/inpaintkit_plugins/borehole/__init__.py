@@ -1,4 +1,4 @@
-"""Borehole image logs: their rules, formats and dataset."""
+"""Borehole image logs: their rules, formats, fill, dips and datasets."""
 
 from inpaintkit import Option, Register, hookimpl
 
@@ -12,6 +12,7 @@ OPTIONS = [
     Option("depth", "Fill only this interval of a log.", metavar="TOP:BASE"),
     Option("min_measured", "Emptier rows of a log stay null. [default: 0.15]", float, "SHARE"),
     Option("scale", "Fill a log on this scale.", ("auto", "log", "linear")),
+    Option("equalise", "Even out a log's pads and fill its dead buttons. This changes measured values.", bool),
 ]
 
 
@@ -19,6 +20,11 @@ OPTIONS = [
 def inpaintkit_register(register: Register) -> None:
     summary = "Image logs: fills the gaps between pads, and marks what it filled in a companion file"
     register("domain", "borehole", summary, f"{__name__}.domain:Borehole", options=OPTIONS)
+    summary = "Borehole logs: carries beds and fractures through the gaps between pads, and adds the log's grain"
+    register("method", "strata", summary, f"{__name__}.strata.method:Strata")
+    summary = "Strata's estimate alone, without grain: the smallest error"
+    register("method", "strata-smooth", summary, f"{__name__}.strata.method:StrataSmooth")
+    register("command", "dips", "Pick the fractures and beds of a borehole log", f"{__name__}.dips_command:command")
     for name, (target, suffixes, summary) in FORMATS.items():
         register("format", name, summary, f"{__name__}.formats.{target}", suffixes=suffixes)
     summary = "Borehole images, split by well, with SAAD's strips"

@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from inpaintkit.interfaces import Raster, hole_from
+
+EQUALISED = "Measured values were equalised between pads and buttons, so they differ from those recorded."
 
 
 def path_of(log: Path, raster: Raster) -> Path:
@@ -21,6 +23,17 @@ def read(raster: Raster) -> np.ndarray:
     return hole_from(path, shape)
 
 
-def write(path: Path, estimated: np.ndarray) -> None:
+def was_equalised(raster: Raster) -> bool:
+    if raster.path is None or not (path := path_of(raster.path, raster)).is_file():
+        return False
+    with path.open("rb") as file:  # not Image.open, which takes a long log for a decompression bomb
+        return PngImagePlugin.PngImageFile(file).info.get("Comment") == EQUALISED
+
+
+def write(path: Path, estimated: np.ndarray, equalised: bool) -> None:
     """A 1-bit PNG in the log's own row and column order, white where a cell was filled."""
-    Image.frombytes("1", estimated.shape[::-1], np.packbits(estimated, axis=1).tobytes()).save(path, "PNG")
+    text = PngImagePlugin.PngInfo()
+    if equalised:
+        text.add_text("Comment", EQUALISED)
+    picture = Image.frombytes("1", estimated.shape[::-1], np.packbits(estimated, axis=1).tobytes())
+    picture.save(path, "PNG", pnginfo=text)

@@ -1,38 +1,44 @@
 """The rules for borehole logs: which gaps to fill, and on what scale."""
 
 import logging
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Domain, Plan, Raster, Request, View
+from inpaintkit.interfaces import Domain, Fill, FillStep, Plan, Raster, Request, View
 from inpaintkit_plugins.borehole import companion
-from inpaintkit_plugins.borehole.painted import painted_gaps
+from inpaintkit_plugins.borehole.cells import Cells, Scale, parse_depth, sort_cells
+from inpaintkit_plugins.borehole.plotted import keep_to_scale
 from inpaintkit_plugins.borehole.preview import draw_log
 
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
-Scale = Literal["auto", "log", "linear"]
 MIN_MEASURED = 0.15
-SAMPLE = 1_000_000
 
 logger = logging.getLogger("inpaintkit.plugins")
 
 
 @dataclass(frozen=True)
 class LogPlan(Plan):
-    raster: Raster = field(kw_only=True)
-    estimated: np.ndarray = field(kw_only=True)
-    """The cells that earlier runs filled."""
+    cells: Cells = field(kw_only=True)
+    equalised: np.ndarray | None = field(default=None, kw_only=True)
+    """The values to fill from and to return, in place of the raster's."""
+
+    def fill(self, values: np.ndarray, step: FillStep) -> Fill:
+        fill = step(values if self.equalised is None else self.equalised, self.hole, self.ignore)
+        if values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)):
+            keep_to_scale(fill.image, self.hole, self.cells.measured)
+        return fill
 
     def companions(self, output: Path) -> dict[Path, Callable[[Path], None]]:
-        return {companion.path_of(output, self.raster): lambda path: companion.write(path, self.hole | self.estimated)}
+        raster, estimated = self.cells.raster, self.cells.estimated
+        equalised = self.equalised is not None or companion.was_equalised(raster)
+        return {companion.path_of(output, raster): lambda path: companion.write(path, self.hole | estimated, equalised)}
 
     def draw(self, panel: "SubFigure", raster: Raster, filled: np.ndarray, views: dict[str, View]) -> bool:
         if filled.ndim == 2:
@@ -41,17 +47,22 @@ class LogPlan(Plan):
 
 
 class Borehole(Domain):
+    model = "strata"
     baseline = "linear"
 
     def __init__(
-        self, depth: tuple[float, float] | str | None = None, min_measured: float = MIN_MEASURED, scale: Scale = "auto"
+        self,
+        depth: tuple[float, float] | str | None = None,
+        min_measured: float = MIN_MEASURED,
+        scale: Scale = "auto",
+        equalise: bool = False,
     ) -> None:
         if not 0 <= min_measured <= 1:
             raise InpaintError(f"`min_measured` is a share from 0 to 1, such as {MIN_MEASURED}, not {min_measured:g}.")
         if scale not in get_args(Scale):
             raise InpaintError(f"`scale` is auto, log or linear, not '{scale}'.")
-        self.depth = _parse_depth(depth) if isinstance(depth, str) else depth
-        self.min_measured, self.scale = min_measured, scale
+        self.depth = parse_depth(depth) if isinstance(depth, str) else depth
+        self.min_measured, self.scale, self.equalise = min_measured, scale, equalise
 
     @classmethod
     def claims(cls, request: Request) -> bool:
@@ -68,15 +79,11 @@ class Borehole(Domain):
         raster = request.raster
         if request.grow and request.hole is None:
             raise InpaintError("`grow` would replace measured values. Leave it out, or mark them with `mask`.")
-        missing = np.zeros(raster.values.shape[:2], bool) if raster.missing is None else raster.missing
-        if isinstance(request.nodata, tuple):
-            missing = painted_gaps(np.atleast_3d(raster.values), request.nodata)
-        wanted, estimated = missing if request.hole is None else request.hole, companion.read(raster)
-        unmeasured, label = missing | estimated, f"{raster.name}: " if raster.name else ""
+        cells, label = sort_cells(request, self.depth, self.scale), f"{raster.name}: " if raster.name else ""
+        missing, unmeasured = cells.missing, cells.missing | cells.estimated
 
-        rows = _rows_within(raster, self.depth)
         empty = np.count_nonzero(~unmeasured, axis=1) / missing.shape[1] < self.min_measured
-        hole = wanted & rows[:, None]
+        hole = (missing if request.hole is None else request.hole) & cells.rows[:, None]
         left = hole[empty] & missing[empty]
         hole[empty] &= ~left
         if left.any():
@@ -84,53 +91,31 @@ class Borehole(Domain):
                 "%s%d rows with under %g%% measured stay null; `min_measured` moves that threshold.",
                 *(label, left.any(axis=1).sum(), 100 * self.min_measured),
             )
-        logarithmic = _wants_logarithm(raster, unmeasured | wanted, self.scale)
-        if logarithmic and self.scale == "auto" and hole.any():
+        if cells.logarithmic and self.scale == "auto" and hole.any():
             logger.info('%sfilling in log space; `scale="linear"` overrides that.', label)
-        return LogPlan(hole, unmeasured & ~hole, logarithmic, along_rows=True, raster=raster, estimated=estimated)
+        plan = LogPlan(hole, (unmeasured | cells.drawn) & ~hole, cells.logarithmic, along_rows=True, cells=cells)
+        return _with_equal_buttons(plan, label) if self.equalise else plan
 
 
-def _parse_depth(text: str) -> tuple[float, float]:
-    """TOP:BASE, of which either may be left out."""
-    try:
-        top, base = text.split(":")
-        return float(top or "-inf"), float(base or "inf")
-    except ValueError:
-        raise InpaintError(f"`depth` takes TOP:BASE, such as 2100:2150.5, not '{text}'.") from None
+def _with_equal_buttons(plan: LogPlan, label: str) -> LogPlan:
+    from inpaintkit_plugins.borehole.equalise import dead_buttons, equalised
 
-
-def _rows_within(raster: Raster, depth: tuple[float, float] | None) -> np.ndarray:
-    depths = np.arange(len(raster.values)) if raster.depths is None else raster.depths
-    if depth is None:
-        return np.ones(len(depths), bool)
-    top, base = sorted(depth)
-    within = (depths >= top) & (depths <= base)
-    if not within.any():
-        unit = "in row numbers, as it has no depths" if raster.depths is None else raster.depth_unit
-        extent = f"{np.nanmin(depths):.10g} to {np.nanmax(depths):.10g} {unit}".strip()
-        raise InpaintError(f"`depth` {top:.10g}:{base:.10g} holds no row: this log runs from {extent}.")
-    return within
-
-
-def _wants_logarithm(raster: Raster, unknown: np.ndarray, scale: Scale) -> bool:
-    if scale == "linear" or (scale == "auto" and raster.values.dtype == np.uint8):  # a picture has its scale
-        return False
-    rows = np.flatnonzero(~unknown.all(axis=1))
-    rows = rows[:: 1 + len(rows) * unknown.shape[1] // SAMPLE]
-    measured = raster.values[rows][~unknown[rows]]
-    if not measured.size:
-        return False
-    low, lower, median, upper, high = np.percentile(measured, [1, 5, 50, 95, 99])
-    if scale == "log":
-        if median <= 0:
-            raise InpaintError('`scale="log"` needs positive values, and most of these are not. Use `scale="linear"`.')
-        return True
-    unit = raster.unit.lower()
-    if low <= 0 or "db" in unit or re.search(r"DYN|STAT?(\b|_)|NORM", raster.name.upper()):
-        return False
-    if re.search(r"ohm|mho|s/m", unit):
-        return True
-    if measured.min() < 0 or measured.max() <= 1 or measured.max() == 255:  # signed or normalised
-        return False
-    # Evenly spread values that start near zero span decades too, but only in their lowest few percent.
-    return bool(upper > 50 * lower or (high > 30 * low and median < high / 5))
+    values, rows = plan.cells.raster.values, plan.cells.rows[:, None]
+    if values.ndim == 3:
+        raise InpaintError("`equalise` needs a log of measurements, not a picture in colour. Leave it out.")
+    measured = plan.cells.measured & np.isfinite(values)
+    scaled = np.where(measured, values, 1)
+    if plan.logarithmic:
+        scaled = np.log(np.where(scaled > 0, scaled, scaled[scaled > 0].min()))
+    dead = dead_buttons(scaled, measured)
+    measured &= ~dead & (values > 0) if plan.logarithmic else ~dead
+    changed, result = measured & rows, values.copy()
+    if changed.any():
+        even = equalised(scaled, measured)[changed]
+        even = (np.exp(even) if plan.logarithmic else even).clip(values[measured].min(), values[measured].max())
+        result[changed] = even if values.dtype.kind == "f" else np.rint(even)
+    logger.warning(
+        "%s`equalise` changed the measured values, and found %d cells of dead buttons.", label, (dead & rows).sum()
+    )
+    hole = plan.hole | (dead & rows)
+    return replace(plan, hole=hole, ignore=(dead | plan.ignore) & ~hole, equalised=result)

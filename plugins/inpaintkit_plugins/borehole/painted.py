@@ -15,14 +15,19 @@ BLEND = 3
 """How many pixels deep the edge of a gap may be blended with its colour."""
 
 
-def painted_gaps(channels: np.ndarray, colour: tuple[float, ...]) -> np.ndarray:
-    """The gaps of a height x width x channels plot, with their blended edges."""
+def distance_from(channels: np.ndarray, colour: tuple[float, ...]) -> tuple[np.ndarray, float]:
+    """How far each pixel is from the colour, and the value of white."""
     white = np.iinfo(channels.dtype).max if channels.dtype.kind in "ui" else max(*colour, 1)
     shade = colour if channels.shape[2] > 2 else colour[:1]
     distance = np.zeros(channels.shape[:2], np.float32)
     for channel, value in zip(np.moveaxis(channels, 2, 0), shade, strict=False):
         np.fmax(distance, np.abs(channel - np.float32(value)), out=distance)
+    return distance, white
 
+
+def painted_gaps(channels: np.ndarray, colour: tuple[float, ...]) -> np.ndarray:
+    """The gaps of a height x width x channels plot, with their blended edges."""
+    distance, white = distance_from(channels, colour)
     near = (distance <= NEAR * white).view(np.uint8)
     gaps = _strips_of(near) | _opened((distance == 0).view(np.uint8), _square(BLOCK))
     if not gaps.any() or gaps.all():
