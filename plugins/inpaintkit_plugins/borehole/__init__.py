@@ -29,3 +29,6 @@ def inpaintkit_register(register: Register) -> None:
         register("format", name, summary, f"{__name__}.formats.{target}", suffixes=suffixes)
     summary = "Borehole images, split by well, with SAAD's strips"
     register("dataset", "borehole", summary, f"{__name__}.dataset:Borehole")
+    register("dataset", "walls", "Synthetic borehole walls with beds, fractures and vugs", f"{__name__}.dataset:Walls")
+    summary = "The share of gaps through which a borehole's fractures are carried"
+    register("metric", "crossings", summary, f"{__name__}.crossings:Crossings")

@@ -37,7 +37,7 @@ def sort_cells(request: Request, depth: tuple[float, float] | None, scale: Scale
     if isinstance(request.nodata, tuple):
         missing = painted_gaps(np.atleast_3d(raster.values), request.nodata)
         drawn = grid_lines(np.atleast_3d(raster.values), request.nodata, missing)
-        missing = with_lines_in_them(missing, drawn)
+        missing = with_lines_in_them(np.atleast_3d(raster.values), request.nodata, missing, drawn)
         drawn &= ~missing
     estimated = companion.read(raster)
     unknown = missing | estimated | drawn if request.hole is None else missing | estimated | drawn | request.hole

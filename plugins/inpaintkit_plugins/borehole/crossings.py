@@ -2,15 +2,32 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
+
+from inpaintkit.interfaces import Case, Metric, Score
+from inpaintkit_plugins.borehole.picks import find_picks
 
 SHORTEST = 6
 """A crossing of fewer columns is not counted."""
 
 
+class Crossings(Metric):
+    scores = (Score("bridged", "Bridged", "high"),)
+    note = "Bridged is the share of the gaps that a fracture is carried through. It needs whole circles of a borehole."
+
+    def measure(self, case: Case) -> np.ndarray:
+        truth, fill = (picture.mean(axis=2, dtype=np.float32) for picture in (case.truth, case.fill))
+        turn = np.linspace(0, 2 * np.pi, truth.shape[1], endpoint=False)
+        traces = [pick.rows(turn) for pick in find_picks(truth, ~case.missing)]
+        rock = cv2.medianBlur(truth.astype(np.uint8), 15)
+        crossings = bridged(kept_contrast(fill, truth, rock, case.hole, traces))
+        return np.array([crossings.mean() if len(crossings) else np.nan])
+
+
 def bridged(contrasts: np.ndarray) -> np.ndarray:
     """Of `kept_contrast`'s crossings, those of which every third keeps half."""
-    return (contrasts > 0.5).all(axis=1)
+    return contrasts.min(axis=1) > 0.5
 
 
 def kept_contrast(

@@ -43,7 +43,7 @@ def pick_log(cells: Cells, *, beds: bool, degrees: float) -> list[Pick]:
         raise InpaintError("It has no measured value to pick dips on.")
     values = np.where(known, values, values[known][0])
     values = np.log(values) if cells.logarithmic else values - values[known].mean()
-    values = np.float32(values / (np.abs(values).max() or 1))
+    values = np.asarray(values / (np.abs(values).max() or 1), np.float32)
     picks = find_picks(values, known, beds=beds, period=values.shape[1] * 360 / degrees)
     return [pick.moved(rows.start) for pick in picks]
 

@@ -93,8 +93,8 @@ def _evidence(
         usual = 1.48 * np.nanmedian(np.abs(stacked)) + 0.25 * np.nanmedian(np.abs(contrast))
         strength = float(np.quantile(line, 0.4))
         prominence = strength / (usual + 1e-3 * abs(strength) + 1e-30)
-        seen = (float(np.mean(side > max(np.median(side), 0) / 3)) for side in (line, edge))
-        best = max(best, (max(prominence, 0), *seen))
+        seen, edge_seen = (float(np.mean(side > max(np.median(side), 0) / 3)) for side in (line, edge))
+        best = max(best, (max(prominence, 0), seen, edge_seen))
     return best
 
 

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from inpaintkit.interfaces import grow
 from inpaintkit_plugins.borehole.painted import NEAR, distance_from
 
 THICKEST = 4
@@ -21,12 +22,15 @@ def grid_lines(channels: np.ndarray, colour: tuple[float, ...], gaps: np.ndarray
     return lines | _columns_that_stand_out(channels, ~gaps, 8 / 255 * white)
 
 
-def with_lines_in_them(gaps: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """The gaps, with the pieces of these lines that lie inside them."""
-    found = gaps.copy()
-    for across in (1 + THICKEST, 1), (1, 1 + THICKEST), (1 + THICKEST, 1):
-        found |= lines & cv2.morphologyEx(found.view(np.uint8), cv2.MORPH_CLOSE, np.ones(across, np.uint8)).view(bool)
-    return found
+def with_lines_in_them(
+    channels: np.ndarray, colour: tuple[float, ...], gaps: np.ndarray, lines: np.ndarray
+) -> np.ndarray:
+    """The gaps, with the slivers that these lines cut off them, and with the lines' pieces in and beside them."""
+    if not lines.any():
+        return gaps
+    distance, white = distance_from(channels, colour)
+    found = gaps | ((distance <= NEAR * white) & grow(lines, THICKEST) & grow(gaps, 2 * THICKEST))
+    return found | (lines & grow(found, THICKEST // 2))
 
 
 def _columns_that_stand_out(channels: np.ndarray, measured: np.ndarray, step: float) -> np.ndarray:
@@ -47,7 +51,9 @@ def keep_to_scale(picture: np.ndarray, hole: np.ndarray, measured: np.ndarray) -
     from scipy.spatial import KDTree
 
     def colours(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        distinct, which = np.unique(picture[cells][:, :3] @ np.int32([1, 1 << 8, 1 << 16]), return_inverse=True)
+        distinct, which = np.unique(
+            picture[cells][:, :3] @ np.array([1, 1 << 8, 1 << 16], np.int32), return_inverse=True
+        )
         return distinct[:, None] >> [0, 8, 16] & 255, which
 
     (scale, _), (filled, which) = colours(measured), colours(hole)

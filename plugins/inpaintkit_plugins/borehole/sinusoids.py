@@ -46,14 +46,16 @@ def find_planes(grey: np.ndarray, known: np.ndarray, period: float) -> Planes:
     shrink, wraps = reduction(width), period == width
     narrow = width // shrink
     reach = int(np.clip(0.62 * narrow, 100, 240))
-    margin, traces, bedding = (reach // INTERVAL + 4) * INTERVAL * shrink, [], []
+    margin = (reach // INTERVAL + 4) * INTERVAL * shrink
+    traces: list[np.ndarray] = []
+    bedding: list[np.ndarray] = []
     for top in range(0, height, BLOCK * shrink):
         first, base = max(0, top - margin), top + BLOCK * shrink
         values, seen = (np.ascontiguousarray(a[:, first : base + margin], np.float32) for a in (grey, known))
         values = np.where(seen, values, 0)
         if shrink > 1:
             size = max(1, values.shape[1] // shrink), narrow
-            values, seen = (cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (values, seen))
+            values, seen = (cv2.resize(a, size, interpolation=cv2.INTER_AREA).view(np.float32) for a in (values, seen))
         contrast = _contrast(values / np.maximum(seen, 0.5), seen >= 0.5, wraps)
         for kept, found in zip((traces, bedding), _search(contrast, period * narrow / width, reach), strict=True):
             found[:, :3] *= shrink
@@ -81,7 +83,7 @@ def _grid(reach: int) -> tuple[np.ndarray, np.ndarray]:
         radius += step
     planes = np.concatenate(rings)
     wedge = (np.angle(planes) / (2 * np.pi) % 1 * (FAMILIES - 1)).astype(int) % (FAMILIES - 1)
-    return np.float32(np.stack([planes.real, planes.imag], 1)), np.where(np.abs(planes) < 12, 0, 1 + wedge)
+    return np.asarray(np.stack([planes.real, planes.imag], 1), np.float32), np.where(np.abs(planes) < 12, 0, 1 + wedge)
 
 
 def _search(contrast: np.ndarray, period: float, reach: int) -> tuple[np.ndarray, np.ndarray]:
@@ -109,13 +111,15 @@ def _search(contrast: np.ndarray, period: float, reach: int) -> tuple[np.ndarray
     chosen, depths = winner[peaks][order], peaks[1][order]
     scores, thickness = np.zeros(len(order), np.float32), 2.5 * np.hypot(1, step * np.arange(-half, half + 1))
     _claim(sums, shifts[chosen], slopes[chosen], depths, thickness.clip(max=INTERVAL - 1).astype(int), scores)
-    traces = np.float32(np.column_stack([depths - beyond, planes[chosen], scores]))[scores != 0]
+    traces = np.asarray(np.column_stack([depths - beyond, planes[chosen], scores]), np.float32)[scores != 0]
     turn = omega * np.arange(width)
-    _refine(contrast, traces, np.float32(np.cos(turn)), np.float32(np.sin(turn)))
+    _refine(contrast, traces, np.asarray(np.cos(turn), np.float32), np.asarray(np.sin(turn), np.float32))
 
     layering = along_depth(layering, 1.3) / INTERVAL
-    depths = (np.arange(intervals) + 0.5) * INTERVAL - beyond
-    return traces, np.float32(np.column_stack([depths, planes[layering.argmax(axis=0)], layering.max(axis=0)]))
+    centres = (np.arange(intervals) + 0.5) * INTERVAL - beyond
+    return traces, np.asarray(
+        np.column_stack([centres, planes[layering.argmax(axis=0)], layering.max(axis=0)]), np.float32
+    )
 
 
 def _sector_sums(contrast: np.ndarray, edges: np.ndarray, middles: np.ndarray, slopes: np.ndarray) -> np.ndarray:

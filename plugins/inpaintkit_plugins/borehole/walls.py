@@ -45,7 +45,9 @@ def fractured_wall(rng: Generator, shape: Shape = (512, 360), fractures: int = 5
     for plane in planes:
         broken += 0.85 * _opening(plane.rows, shape[0], rng.uniform(0.9, 2)) * (0.05 - broken)
     grain = rng.uniform(0.01, 0.04) * _noise(rng, shape, 0.7, 0.7)
-    return Wall(np.float32((broken + grain).clip(0, 1)), np.float32((rock + grain).clip(0, 1)), planes)
+    return Wall(
+        np.asarray((broken + grain).clip(0, 1), np.float32), np.asarray((rock + grain).clip(0, 1), np.float32), planes
+    )
 
 
 def varied_wall(rng: Generator, shape: Shape = (512, 360), textures: Sequence[np.ndarray] = ()) -> np.ndarray:
@@ -60,7 +62,7 @@ def varied_wall(rng: Generator, shape: Shape = (512, 360), textures: Sequence[np
         wall += _rough_opening(rng, shape) * (rng.choice([-1, -1, -1, 1]) * rng.uniform(2, 6) - wall)
     patchy = np.exp(rng.uniform(0, 0.6) * _noise(rng, shape, 12, 40))
     if textures and rng.random() < 0.5:
-        wall += _between(rng, 0.2, 2) * _borrowed(rng, shape, textures[rng.integers(len(textures))])
+        wall += _between(rng, 0.2, 2) * _borrowed(rng, shape, textures[int(rng.integers(len(textures)))])
     if rng.random() < 0.75:
         wall += _between(rng, 0.1, 2) * patchy * _clouds(rng, shape)
     return _as_measured(rng, wall, patchy)
@@ -97,7 +99,9 @@ def _series(rng: Generator, length: int, size: float) -> np.ndarray:
 
 def _clouds(rng: Generator, shape: Shape) -> np.ndarray:
     stretch, roughness = _between(rng, 0.4, 5), rng.uniform(-0.3, 0.9)
-    return _standard(sum(size**roughness * _noise(rng, shape, size, size * stretch) for size in (0.7, 2, 5, 12, 30)))
+    return _standard(
+        np.sum([size**roughness * _noise(rng, shape, size, size * stretch) for size in (0.7, 2, 5, 12, 30)], 0)
+    )
 
 
 def _beds(rng: Generator, shape: Shape, steepness: float, wobble: float) -> np.ndarray:
@@ -154,8 +158,8 @@ def _borrowed(rng: Generator, shape: Shape, texture: np.ndarray) -> np.ndarray:
     turn = 2 * np.pi * columns / shape[1] + rng.uniform(0, 7)
     rows += rng.choice([0, 0.1]) * shape[1] * np.sin(turn) + rng.uniform(0, len(texture))
     columns = (columns + rng.integers(shape[1])) % shape[1] * (2 * texture.shape[1] / shape[1])
-    texture = _blurred(np.float32(texture), 0, 0.4 * texture.shape[1] / shape[1])
-    columns, rows = np.float32([columns, _between(rng, 0.5, 1.5) * rows])
+    texture = _blurred(np.asarray(texture, np.float32), 0, 0.4 * texture.shape[1] / shape[1])
+    columns, rows = np.asarray([columns, _between(rng, 0.5, 1.5) * rows], np.float32)
     return _standard(cv2.remap(texture, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT))
 
 
@@ -171,7 +175,7 @@ def _as_measured(rng: Generator, wall: np.ndarray, patchy: np.ndarray) -> np.nda
         wall = wall[(np.arange(height) + 1.5 * _series(rng, height, 2)).astype(int).clip(0, height - 1)]
     wall += _between(rng, 0.01, 0.6) * patchy * _noise(rng, shape, _between(rng, 0.3, 1), _between(rng, 0.3, 1.5))
     if rng.random() < 0.5:
-        wall = _blurred(np.float32(wall), _between(rng, 0.3, 2.5), _between(rng, 0.4, 3))
+        wall = _blurred(np.asarray(wall, np.float32), _between(rng, 0.3, 2.5), _between(rng, 0.4, 3))
     wall = _standard(wall)
     if rng.random() < 0.35:
         wall = _standard(np.tanh(rng.uniform(0.5, 1.5) * (wall + rng.normal(0, 0.7))))

@@ -59,7 +59,7 @@ def _along_beds(values: np.ndarray, grey: np.ndarray, wraps: bool) -> np.ndarray
     width, height = grey.shape
     down, across = (cv2.Sobel(blurred(grey, 1, 1, wraps), -1, *axis) for axis in ((1, 0), (0, 1)))
     slope = (-blurred(down * across, 6, 6, wraps) / (blurred(down * down, 6, 6, wraps) + 1e-12)).clip(-3, 3)
-    columns, rows = np.indices(grey.shape, np.float32)
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in grey.shape), indexing="ij")
     total = values.copy()
     steps = np.array([-6, -4, -2, 2, 4, 6]) * max(1, width // 360)
     for step in steps.tolist():

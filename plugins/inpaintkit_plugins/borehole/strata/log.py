@@ -25,9 +25,10 @@ class Log:
         lower = np.minimum(rows + 3, self.height - 1)
         steps = np.abs((image[rows] - image[lower])[known[rows] & known[lower]] @ axes[:, 0])
         self.unit = max(steps.sum() / max(1, steps.size), 0.02 * (sample @ axes[:, 0]).std(), 1e-7)
-        self.axes = np.float32(axes)
+        self.axes = axes.astype(np.float32)
         seen = np.ascontiguousarray(known).view(np.uint8)
-        self.limits = np.float32([cv2.minMaxLoc(band, seen)[:2] for band in np.moveaxis(image, 2, 0)]).T
+        limits = [cv2.minMaxLoc(channel, seen)[:2] for channel in np.moveaxis(image, 2, 0)]
+        self.lowest, self.highest = np.array(limits, np.float32).T
 
     def rows(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         """Their values, and which are known."""

@@ -56,7 +56,7 @@ class Strata(StrataSmooth):
                 _smooth_over(values, ~(gaps[rows] | log.known[rows]).T, log.wraps)
                 values[hole] += grain(values, hole, source, expected, log.wraps, 0.4 * saved, task.seed)
                 grained = values.swapaxes(0, 1)[own.start - rows.start : own.stop - rows.start]
-                log.image[own][gaps[own]] = grained[gaps[own]].clip(*log.limits)
+                log.image[own][gaps[own]] = grained[gaps[own]].clip(log.lowest, log.highest)
 
 
 def _smooth_over(values: np.ndarray, hidden: np.ndarray, wraps: bool) -> None:
@@ -84,7 +84,10 @@ def _between_pads(known: np.ndarray) -> np.ndarray:
     _, parts, stats, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(unknown).view(np.uint8))
     tall = stats[:, cv2.CC_STAT_HEIGHT]
     wide = stats[:, cv2.CC_STAT_AREA] / np.maximum(tall, 1)
-    return unknown & (tall >= np.minimum(np.maximum(1.5 * wide, 8), min(TALL, known.any(axis=1).sum())))[parts]
+    return (
+        unknown
+        & (tall >= np.minimum(np.maximum(1.5 * wide, 8), min(TALL, known.any(axis=1).sum())))[parts.view(np.int32)]
+    )
 
 
 def _estimate(log: Log, gaps: np.ndarray, error: np.ndarray) -> float:
@@ -100,7 +103,7 @@ def _estimate(log: Log, gaps: np.ndarray, error: np.ndarray) -> float:
         columns, depths = np.nonzero(gaps[own].T)
         depths += own.start - rows.start
         estimate = Stretch(*log.rows(rows), log.wraps, planes, rows.start - first).estimate(columns, depths)
-        log.image[rows][depths, columns] = log.restored(calibration.values(estimate)).clip(*log.limits)
+        log.image[rows][depths, columns] = log.restored(calibration.values(estimate)).clip(log.lowest, log.highest)
         error[rows][depths, columns] = calibration.error(estimate) * log.unit
 
     # A block reads only known cells, so the order makes no difference.

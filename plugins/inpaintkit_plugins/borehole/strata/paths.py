@@ -16,7 +16,7 @@ CLUES = 48
 
 def _window(sigma: float) -> np.ndarray:
     bell = np.exp(-0.5 * ((np.arange(LAGS) - LAGS // 2) / sigma) ** 2)
-    return np.float32(bell / bell.sum())
+    return np.asarray(bell / bell.sum(), np.float32)
 
 
 SHORT, LONG = _window(1.8), _window(9)
@@ -42,8 +42,8 @@ def find_rim(
     y: int,
     side: int,
     depth: float,
-    a: float,
-    b: float,
+    a: np.float32,
+    b: np.float32,
 ) -> int:
     """How many columns away a plane meets a known cell, or 0. Gaps drift with depth, so it takes a few jumps."""
     width, height = reach.shape[1], reach.shape[2]

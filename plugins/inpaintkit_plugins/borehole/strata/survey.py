@@ -39,13 +39,14 @@ def survey(values: np.ndarray, known: np.ndarray, wraps: bool, period: float) ->
     lines = straight_lines(values, reach)
     blurs = [lines, *(along_depth(lines, sigma) for sigma in (1, 3, 9))]
     bands = np.empty((*lines.shape, BANDS), np.float32)
-    for band, (finer, coarser) in enumerate(zip(blurs, [*blurs[1:], 0], strict=True)):
+    for band, (finer, coarser) in enumerate(pairwise(blurs)):
         np.subtract(finer, coarser, out=bands[..., band])
+    bands[..., -1] = blurs[-1]
     texture = 0.6 * bands[:, :, 0, 0] + bands[:, :, 0, 1] + 0.6 * bands[:, :, 0, 2]
     scale = np.sqrt(np.abs(blurred(texture**2, width / 12, 24, wraps)) + np.float32(0.01))
     columns = positions % width if wraps else np.where((positions >= 0) & (positions < width), positions, -1)
     omega = 2 * np.pi / period
-    cos, sin = np.float32(np.cos(omega * positions)), np.float32(np.sin(omega * positions))
+    cos, sin = np.cos(omega * positions).astype(np.float32), np.sin(omega * positions).astype(np.float32)
     texture = np.pad(texture, ((0, 0), (LAGS // 2, LAGS // 2 + 1)), "symmetric")
     return Survey(reach, columns, cos, sin, omega, texture, scale, bands)
 
@@ -66,7 +67,9 @@ def straight_lines(values: np.ndarray, reach: np.ndarray) -> np.ndarray:
     width, lines = len(values), np.array(values, np.float32, order="C")
     columns, rows = np.nonzero(reach[0])
     left, right = reach[0, columns, rows], reach[1, columns, rows]
-    share = np.float32(np.where(left == width, 1, np.where(right == width, 0, left / (left + right))))[:, None]
+    share = np.asarray(np.where(left == width, 1, np.where(right == width, 0, left / (left + right))), np.float32)[
+        :, None
+    ]
     lines[columns, rows] = (1 - share) * lines[(columns - left) % width, rows] + share * lines[
         (columns + right) % width, rows
     ]
@@ -97,7 +100,7 @@ def surroundings(log: Survey, wraps: bool, columns: np.ndarray, rows: np.ndarray
     wide[..., BANDS - 1] = (wide[..., BANDS - 1] - here) * (count[rows, 0] > 0)
     for tap, (broad, tall) in enumerate(((width / 20, 5), (width / 100, 30)), BANDS):
         wide[..., tap] = blurred(level, broad, tall, wraps)[cells] - here
-    return np.float32(np.column_stack([roughness, *maps])), wide
+    return np.asarray(np.column_stack([roughness, *maps]), np.float32), wide
 
 
 def _roughness(bands: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -105,7 +108,8 @@ def _roughness(bands: np.ndarray, known: np.ndarray) -> np.ndarray:
 
     Whole rows are averaged, since roughness is mostly the tool's.
     """
-    changes, planes = [], np.ascontiguousarray(np.moveaxis(bands, 2, 0))
+    changes: list[np.ndarray] = []
+    planes = np.ascontiguousarray(np.moveaxis(bands, 2, 0))
     for lag in (1, 3, 9, 27):
         lag = max(1, min(lag, len(known) // 2))
         pairs = (known[lag:] & known[:-lag]).astype(np.float32)

@@ -39,7 +39,7 @@ def gapped_wall(rng: Generator, textures: list[np.ndarray]) -> tuple[np.ndarray,
         gaps |= walls.pad_gaps((HEIGHT, width), pads, rng.uniform(0.03, 0.2), start - 0.3 * width / pads, drift)
     if rng.random() < 0.3:  # pads that differ in gain
         pad = ((np.arange(width) - start - drift * np.arange(HEIGHT)[:, None]) * pads // width).astype(int) % pads
-        wall = np.float32(wall + rng.uniform(0, 0.3) * wall.std() * rng.normal(size=pads)[pad])
+        wall = np.asarray(wall + rng.uniform(0, 0.3) * wall.std() * rng.normal(size=pads)[pad], np.float32)
     kept = width if rng.random() < 0.8 else int(width * rng.uniform(0.6, 1))
     return wall[:, :kept], gaps[:, :kept], kept == width
 
@@ -61,7 +61,9 @@ def examples(rng: Generator, textures: list[np.ndarray]) -> list[np.ndarray] | N
     _, (clues, cell_clues, taps, wide_taps) = next(stretch.evidence(columns, rows))
     target, scale = truth[columns, rows] - bands[columns, rows, -1], stretch.survey.scale[columns, rows]
     sized = [part / unit for part in (taps[:, :, 0].swapaxes(0, 1), wide_taps[:, 0], target, scale)]
-    return [np.float16(part) for part in (clues.swapaxes(0, 1), cell_clues, *sized, odds.mean() / odds[drawn])]
+    return [
+        np.asarray(part, np.float16) for part in (clues.swapaxes(0, 1), cell_clues, *sized, odds.mean() / odds[drawn])
+    ]
 
 
 class Soap:
@@ -121,7 +123,7 @@ def fit(data: list[torch.Tensor], steps: int) -> dict[str, np.ndarray]:
 def main(textures: tuple[str, ...], output: Path, count: int, steps: int) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    pictures = [cv2.imread(path, cv2.IMREAD_GRAYSCALE) for path in sorted(textures)]
+    pictures = [np.asarray(cv2.imread(path, cv2.IMREAD_GRAYSCALE)) for path in sorted(textures)]
     drawn = (examples(np.random.default_rng([1, number]), pictures) for number in range(count))
     data = [torch.from_numpy(np.concatenate(part)) for part in zip(*filter(None, drawn), strict=True)]
     save_file(fit(data, steps), output, {"version": "1"})
