@@ -36,7 +36,7 @@ DETAILS: dict[Kind, set[str]] = {
     "dataset": {"default"},
     "holes": {"default"},
     "metric": {"default", "switch", "validates"},
-    "format": {"suffixes"},
+    "format": {"suffixes", "shares", "writes"},
     "labels": {"suffixes"},
 }
 
@@ -94,7 +94,8 @@ class Register:
         """`target` is "module:Class"; for a recipe, its file; for a model, its folder or Hub repository.
 
         Details: `weightless=True` makes a generator a model too, as every method is; `suffixes` lists the file endings
-        of a format, of labels, or of the files that a generator or method runs; `revision` pins a Hub model; `options`
+        of a format, of labels, or of the files that a generator or method runs; a format `shares` the endings that
+        labels use too, and `writes` lists its outputs' endings if they differ; `revision` pins a Hub model; `options`
         are a domain's `Option`s; `note` is printed beside a model's scores; `default=True` marks the one that is used
         when none is named, or a metric that every benchmark has; a metric with a `switch` has a flag of its own, and
         one that `validates` also scores training.

@@ -30,9 +30,9 @@ class Outputs:
 
     def require_suitable(self, input: Path) -> None:
         """Call this before filling, so that a wrong name costs no time."""
-        kind = format_of(input)
-        if self.filled.suffix.lower() not in kind.details["suffixes"]:
-            endings = " ".join(kind.details["suffixes"])
+        details = format_of(input).details
+        if self.filled.suffix.lower() not in (writes := details.get("writes", details["suffixes"])):
+            endings = f"{' '.join(writes)}, or give `format` for a folder"
             raise InpaintError(f"{input} cannot be written as {self.filled.name}. End the name in one of: {endings}.")
         if self.uncertainty and self.uncertainty.suffix.lower() not in UNCERTAINTY_SUFFIXES:
             raise InpaintError(

@@ -16,8 +16,10 @@ from PIL import Image
 
 import inpaintkit
 from inpaintkit import InpaintError, files
+from inpaintkit.interfaces import ReadOptions
 
 CONTAINERS = {"png": "PNG", "JPG": "JPEG", "jpeg": "JPEG", "Tif": "TIFF", "tiff": "TIFF", "webp": "WEBP", "bmp": "BMP"}
+CONTAINERS |= {"jfif": "JPEG", "avif": "AVIF"}
 
 
 @pytest.mark.parametrize(("suffix", "container"), CONTAINERS.items())
@@ -55,6 +57,76 @@ def test_packed_12_bit_samples_stay_packed(fill, texture, hole):
     with tifffile.TiffFile("out.tif") as result:
         assert result.pages.first.bitspersample == 12
         assert np.array_equal(result.asarray()[~hole], values[~hole])
+
+
+@pytest.mark.parametrize(("bits", "photometric"), [(4, "minisblack"), (4, "miniswhite"), (12, "minisblack")])
+def test_packed_samples_look_the_same_as_png(fill, texture, hole, load, bits, photometric):
+    values = (texture(channels=1) * (2**bits - 1)).astype("u1" if bits < 8 else "u2")
+    tifffile.imwrite("in.tif", values, bitspersample=bits, photometric=photometric)
+    fill("in.tif", "out.png", mask="mask.png")
+    shown = np.abs((photometric == "miniswhite") - values / (2**bits - 1))
+    assert np.abs(load("out.png") / np.iinfo(values.dtype).max - shown)[~hole].max() < 1e-4
+
+
+def test_premultiplied_colours_look_the_same_as_png(fill, hole, load):
+    tifffile.imwrite("in.tif", np.tile(np.uint8([40, 20, 10, 51]), (48, 64, 1)), extrasamples=["assocalpha"])
+    fill("in.tif", "out.png", mask="mask.png")
+    assert (load("out.png") == [200, 100, 50, 51]).all()
+
+
+@pytest.mark.parametrize("form", [{}, {"subfiletype": 1}, {"subfiletype": 1, "subifds": 1}])
+def test_a_thumbnail_on_the_first_page_is_not_the_picture(fill, photo, hole, form):
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(photo[::4, ::4], **form)
+        file.write(photo)
+    fill("in.tif", "out.tif", mask="mask.png")
+    with tifffile.TiffFile("out.tif") as file:
+        (page,) = file.pages
+        assert np.array_equal((page.asarray() != photo).any(axis=2), hole)
+
+
+def test_a_gif_keeps_its_clear_pixels(fill, photo, hole):
+    image = Image.fromarray(photo).quantize(30)
+    image.paste(7, (0, 0, 9, 9))
+    image.save("in.gif", transparency=7)
+    fill("in.gif", "out.gif", mask="mask.png")
+    before, after = (np.asarray(Image.open(name).convert("RGBA")) for name in ("in.gif", "out.gif"))
+    assert after[0, 0, 3] == 0
+    assert np.array_equal(before[~hole], after[~hole])
+
+
+def test_a_10_bit_avif_is_not_cut_to_8(fill, texture, hole):
+    values = (texture() * 1023).astype(np.uint16)
+    Path("in.avif").write_bytes(imagecodecs.avif_encode(values, level=100, bitspersample=10, speed=10))
+    with pytest.raises(InpaintError, match="AVIF cannot hold"):
+        fill("in.avif", "out.avif", mask="mask.png")
+    fill("in.avif", "out.png", mask="mask.png")
+    assert np.abs(imagecodecs.imread("out.png") / 65535 - values / 1023)[~hole].max() < 1e-3
+
+
+def test_a_jpeg_with_a_gain_map_is_one_picture_and_may_be_large(fill, photo, monkeypatch):
+    gain = Image.fromarray(~photo)
+    gain.encoderinfo = {"xmp": b'<r apdi:AuxiliaryImageType="urn:com:apple:photo:2020:aux:hdrgainmap"/>'}
+    Image.fromarray(photo).save("in.jpg", "MPO", save_all=True, append_images=[gain])
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)  # Pillow's own limit is far below ours
+    fill("in.jpg", "out.jpg", mask="mask.png")
+    assert Path("out.jpg").read_bytes().count(b"\xff\xd8\xff") == 1
+
+
+@pytest.mark.parametrize("planes", ["contig", "separate"])
+def test_many_bands_are_read_and_written_without_copies(planes):
+    values = np.full((200, 200, 200), 2, np.uint16)
+    tifffile.imwrite("in.tif", values // 2, photometric="minisblack", planarconfig=planes)
+    files.read("in.tif")
+    tracemalloc.start()
+    try:
+        files.read("in.tif").write(Path("out.tif"), [values])
+        assert tracemalloc.get_traced_memory()[1] < 1.3 * values.nbytes
+    finally:
+        tracemalloc.stop()
+    assert (tifffile.imread("out.tif") == 2).all()
+    with pytest.raises(InpaintError, match="200x200 pixels of 200 bands, over the limit of 1 megapixels of four"):
+        files.read("in.tif", ReadOptions(max_megapixels=1))
 
 
 def test_a_constant_stays_constant(fill, hole):
@@ -103,7 +175,7 @@ def test_missing_pixels_are_the_hole_and_never_a_source(fill, texture, hole, nul
     ("mode", "suffix"),
     [(mode, "png") for mode in ("1", "L", "LA", "P", "RGBA")]
     + [(mode, "tif") for mode in ("1", "L", "LA", "P", "RGBA", "CMYK")]
-    + [("P", "bmp")],
+    + [("P", "bmp"), ("P", "gif")],
 )
 def test_the_same_kind_comes_out(fill, photo, hole, load, mode, suffix):
     image = Image.fromarray(photo).quantize(40) if mode == "P" else Image.fromarray(photo).convert(mode)
@@ -134,10 +206,11 @@ def test_a_cmyk_jpeg_keeps_its_colours(fill, photo, hole, load):
 
 
 @pytest.mark.parametrize("planes", ["contig", "separate"])
-def test_many_bands(fill, texture, hole, planes):
+@pytest.mark.parametrize("options", [{}, {"compression": "lzw", "predictor": True, "byteorder": ">"}])
+def test_many_bands(fill, texture, hole, planes, options):
     values = (texture(channels=7) * 1000).astype(np.uint16)
     stored = values if planes == "contig" else np.moveaxis(values, 2, 0)
-    tifffile.imwrite("in.tif", stored, photometric="minisblack", planarconfig=planes)
+    tifffile.imwrite("in.tif", stored, photometric="minisblack", planarconfig=planes, **options)
     fill("in.tif", "out.tif", mask="mask.png")
     assert np.array_equal((tifffile.imread("out.tif") != stored).any(axis=2 if planes == "contig" else 0), hole)
 
@@ -177,7 +250,10 @@ def test_a_format_that_would_lose_data_is_refused(fill, hole, output, message):
     assert not Path(output).exists()
 
 
-@pytest.mark.parametrize(("name", "container"), [("a.tif", None), ("a.png", None), ("a.webp", None), ("a.jpg", "MPO")])
+@pytest.mark.parametrize(
+    ("name", "container"),
+    [("a.tif", None), ("a.png", None), ("a.webp", None), ("a.gif", None), ("a.avif", None), ("a.jpg", "MPO")],
+)
 def test_several_frames_are_refused(fill, photo, name, container):
     Image.fromarray(photo).save(name, container, save_all=True, append_images=[Image.fromarray(~photo)])
     with pytest.raises(InpaintError, match=f"{name} has 2 pages or frames"):
@@ -218,7 +294,7 @@ def test_a_large_scan_is_not_copied_over_and_over():
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp", "gif", "avif"])
 @pytest.mark.parametrize(("kept", "cause"), [(0, "is empty"), (0.05, "truncated"), (0.8, "truncated")])
 def test_a_cut_file_is_refused(fill, photo, suffix, kept, cause):
     path = Path(f"cut.{suffix}")

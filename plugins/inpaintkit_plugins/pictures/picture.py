@@ -1,5 +1,6 @@
 """A picture as a viewer shows it, whatever its container, orientation and palette."""
 
+import logging
 import re
 import shutil
 from dataclasses import replace
@@ -9,8 +10,11 @@ import numpy as np
 
 from inpaintkit import InpaintError
 from inpaintkit.interfaces import Document, Format, ReadOptions, reindexed
-from inpaintkit_plugins.pictures import CONTAINERS, missing, pillow, png, tiff
+from inpaintkit_plugins.pictures import CONTAINERS, metadata, missing, pillow, png, tiff
+from inpaintkit_plugins.pictures.arrays import write_array
 from inpaintkit_plugins.pictures.stored import Stored, UnsuitableError
+
+logger = logging.getLogger("inpaintkit.plugins")
 
 # The content decides, because many files carry the wrong ending.
 _SIGNATURES = {
@@ -19,7 +23,19 @@ _SIGNATURES = {
     "TIFF": rb"II[*+]|MM\0",
     "WebP": rb"RIFF....WEBP",
     "BMP": b"BM",
+    "GIF": b"GIF8",
+    "AVIF": rb"....ftyp(....)*avi[fs]",
+    "HEIC": rb"....ftyp(hei|hev|mif1|msf1)",
 }
+_NOTES = {"icc": "colour profile", "exif": "EXIF", "xmp": "XMP", "iptc": "IPTC", "dpi": "resolution"}
+_NO_PLACE_FOR = {
+    "PNG": {"iptc"},
+    "WebP": {"iptc", "dpi"},
+    "AVIF": {"iptc", "dpi"},
+    "BMP": {"icc", "exif", "xmp", "iptc"},
+    "GIF": set(_NOTES),
+}
+_JPEG_SEGMENT = 65500
 # EXIF orientation: whether to transpose, then the step along rows and along columns.
 _TURNS = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
 _UNDO = {6: 8, 8: 6}
@@ -30,7 +46,7 @@ class Pictures(Format):
         if options.channels:
             raise InpaintError(f"{path} is a picture, and all its channels are filled. Leave out `channel`.")
         with path.open("rb") as file:
-            start = file.read(12)
+            start = file.read(40)
         container = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), None)
         if container is None:
             raise InpaintError(f"{path} is not a picture: its content is none of {', '.join(_SIGNATURES)}.")
@@ -38,7 +54,7 @@ class Pictures(Format):
             return Picture(path, container, _load(path, container, options.max_megapixels), options)
         except UnsuitableError as error:
             raise InpaintError(f"{path} {error}.") from error
-        except MemoryError:
+        except (InpaintError, MemoryError):
             raise
         except Exception as error:  # each decoder has its own ways to fail
             raise InpaintError(f"{path} is a truncated or damaged {container} file ({error}).") from error
@@ -58,17 +74,27 @@ class Picture(Document):
             values = stored.palette[values.view(np.uint8) if values.dtype == bool else values]
         elif values.dtype == bool:
             values = np.where(values, np.uint8(255), np.uint8(0))
-        self.rasters = [missing.with_missing(values, stored.nodata, options.nodata)]
-        self.rasters[0].georeferenced = stored.georeferenced
+        absent = stored.masked
+        if stored.palette is not None and stored.nodata is not None:  # it is an index, and no colour
+            absent = (stored.pixels == stored.nodata) | (False if absent is None else absent)
+        self.absent = None if absent is None else _turned(absent, stored.orientation)
+        declared = stored.nodata if stored.palette is None else None
+        raster = missing.with_missing(values, declared, options.nodata, self.absent)
+        self.rasters = [replace(raster, georeferenced=stored.georeferenced, lossy=stored.lossy)]
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        container = CONTAINERS.get(path.suffix.lower())
+        container, raster = CONTAINERS.get(path.suffix.lower()), self.rasters[0]
+        if path.suffix.lower() == ".npy":
+            _say_lost("NumPy", ["georeferencing"] * raster.georeferenced)
+            write_array(path, raster, filled[0])
+            return
         if container is None:
             raise InpaintError(f"{self.path} is a picture. Write it as one of: {' '.join(CONTAINERS)}.")
-        if container == self.container and _is_unchanged(filled[0], self.rasters[0].values):
+        if container == self.container and _is_unchanged(filled[0], raster.values):
             shutil.copyfile(self.path, path)  # nothing was filled, and a lossy format would lose more
             return
-        stored = self._restored(filled[0]) if container == self.container else self._converted(filled[0])
+        stored = self._restored(filled[0])
+        stored = _cleaned(stored if container == self.container else _converted(stored, container), container)
         try:
             if container == "TIFF":
                 tiff.write(path, stored)
@@ -81,26 +107,71 @@ class Picture(Document):
 
     def _restored(self, values: np.ndarray) -> Stored:
         """The pixels in the form that this file stores them."""
-        stored = self.stored
-        pixels = _turned(values, _UNDO.get(stored.orientation, stored.orientation))
+        stored, undo = self.stored, _UNDO.get(self.stored.orientation, self.stored.orientation)
+        pixels, left = _turned(values, undo), None
+        if values.shape != self.rasters[0].values.shape:
+            _say_lost("a picture of another size", ["georeferencing"] * stored.georeferenced)
+            stored = replace(stored, georeferenced=False, masked=None)
+        elif self.absent is not None:
+            left = _turned(missing.still_absent(self.absent, self.rasters[0].values, values), undo)
         if stored.palette is not None:
-            pixels = reindexed(stored.pixels, stored.palette, pixels)
+            indices = stored.pixels
+            if self.absent is not None:  # an index that means no data is none of the map's colours
+                absent = _turned(self.absent, undo)
+                indices = np.where(absent, indices.flat[absent.argmin()], indices)
+            pixels = reindexed(indices, stored.palette, pixels)
         elif stored.pixels.dtype == bool:
             pixels = pixels > 127
-        return replace(stored, pixels=pixels)
+        if left is not None:
+            pixels = np.where(left if pixels.ndim == 2 else left[..., None], stored.pixels, pixels)
+        return replace(stored, pixels=pixels, masked=None if stored.masked is None else left)
 
-    def _converted(self, values: np.ndarray) -> Stored:
-        """The pixels for another container: upright, without a palette, and with the metadata that still holds."""
-        if tiff.shows_inverted(self.stored) and values.dtype.kind == "u":
-            values = ~values
-        converted = replace(self.stored, pixels=values, palette=None, native=None)
-        return converted if self.stored.orientation not in _TURNS else replace(converted, exif=b"", xmp=b"")
+
+def _converted(stored: Stored, container: str) -> Stored:
+    """For another container: upright, and without a palette or what only its own container holds."""
+    _say_lost(container, stored.own_notes)
+    pixels = _turned(stored.pixels, stored.orientation)
+    if stored.palette is not None and container == "GIF":
+        return replace(stored, pixels=pixels, orientation=1, native=None)
+    if stored.palette is not None:
+        pixels = stored.palette[pixels]
+    else:
+        pixels = tiff.as_shown(stored, pixels * np.uint8(255) if pixels.dtype == bool else pixels)
+    return replace(stored, pixels=pixels, palette=None, orientation=1, native=None, masked=None)
+
+
+def _cleaned(stored: Stored, container: str) -> Stored:
+    """With the metadata that is safe to keep, and that the container has a place for."""
+    upright, (height, width) = stored.orientation not in _TURNS, stored.pixels.shape[:2]
+    stored = replace(
+        stored,
+        exif=metadata.clean_exif(stored.exif, (width, height), upright and stored.native is None),
+        xmp=metadata.clean_xmp(stored.xmp, upright and stored.native is None),
+        iptc=metadata.clean_iptc(stored.iptc),
+    )
+    lost = {name for name in _NO_PLACE_FOR.get(container, ()) if getattr(stored, name)}
+    if container == "JPEG":
+        lost = {name for name in ("exif", "xmp", "iptc") if len(getattr(stored, name)) > _JPEG_SEGMENT}
+    if stored.dpi and not all(0 < dots < 2**16 for dots in stored.dpi):
+        lost.add("dpi")
+    in_exif = {"dpi"} if container in ("WebP", "AVIF") and stored.exif else set()
+    _say_lost(container, [_NOTES[name] for name in sorted(lost - in_exif)])
+    for name in lost:
+        setattr(stored, name, None if name == "dpi" else b"")
+    return stored
+
+
+def _say_lost(container: str, notes: list[str]) -> None:
+    if notes:
+        logger.warning("Not carried over into %s: %s.", container, ", ".join(notes), extra={"once": True})
 
 
 def _is_unchanged(filled: np.ndarray, values: np.ndarray) -> bool:
-    return all(after.tobytes() == before.tobytes() for after, before in zip(filled, values, strict=True))
+    rows = zip(filled, values, strict=False)
+    return filled.shape == values.shape and all(after.tobytes() == before.tobytes() for after, before in rows)
 
 
 def _turned(pixels: np.ndarray, orientation: int) -> np.ndarray:
     transpose, rows, columns = _TURNS.get(orientation, (0, 1, 1))
-    return np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::rows, ::columns])
+    turned = (pixels.swapaxes(0, 1) if transpose else pixels)[::rows, ::columns]
+    return turned if turned.shape[2:] > (4,) else np.ascontiguousarray(turned)  # many bands are too much to copy

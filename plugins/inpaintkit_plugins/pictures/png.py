@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
@@ -11,11 +12,14 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from inpaintkit_plugins.pictures import pillow
+from inpaintkit_plugins.pictures.metadata import is_safe
 from inpaintkit_plugins.pictures.stored import Stored, check_header
 
 Chunk = tuple[bytes, bytes]
 
-_KEPT = {b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"cICP", b"pHYs", b"sCAL", b"oFFs", b"pCAL", b"tEXt", b"zTXt", b"iTXt"}
+_TEXT = {b"tEXt", b"zTXt", b"iTXt"}
+_KEPT = {b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"cICP", b"pHYs", b"sCAL", b"oFFs", b"pCAL", *_TEXT}
+_LONGEST_TEXT = 2**24
 _XMP = b"XML:com.adobe.xmp"
 _HEADER_END = 33
 
@@ -37,14 +41,36 @@ def read(path: Path, max_megapixels: float) -> Stored:
         for kind, body in _chunks(data):
             if kind == b"eXIf":  # it may follow the pixels, where Pillow has not looked
                 image.info["exif"] = bytes(body)
+            elif kind in _TEXT and bytes(body).startswith(_XMP):
+                image.info["xmp"] = _text(kind, bytes(body))[1]
             # ImageMagick's "raw profiles" are whole metadata blocks, thumbnails and all.
-            elif kind in _KEPT and not bytes(body).startswith((_XMP, b"Raw profile type")):
+            elif kind in _KEPT and not bytes(body).startswith(b"Raw profile type"):
                 kept.append((kind, bytes(body)))
         if "Raw profile type exif" in image.info:
             image.info.setdefault("exif", image.getexif().tobytes())
         stored = pillow.describe(image, pixels)
-    stored.native = kept
+    stored.native, kinds = kept, {kind for kind, _ in kept}
+    has_gamma = not kinds & {b"sRGB", b"iCCP"} and bool(kinds & {b"gAMA", b"cHRM", b"cICP"})
+    stored.own_notes = ["text"] * bool(kinds & _TEXT) + ["gamma and primaries"] * has_gamma
     return stored
+
+
+def _text(kind: bytes, body: bytes) -> tuple[str, bytes]:
+    """The key and the text of a text chunk."""
+    key, _, text = body.partition(b"\0")
+    packed = kind == b"zTXt" or (kind == b"iTXt" and text.startswith(b"\1"))
+    if kind != b"tEXt":
+        text = text[1:] if kind == b"zTXt" else text[2:].split(b"\0", 2)[-1]
+    with suppress(zlib.error):
+        text = zlib.decompressobj().decompress(text, _LONGEST_TEXT) if packed else text
+    return key.decode("latin-1"), text
+
+
+def _is_safe(kind: bytes, body: bytes) -> bool:
+    if kind not in _TEXT:
+        return True
+    key, text = _text(kind, body)
+    return is_safe(f"the text {key!r}", text)
 
 
 def _encode(stored: Stored) -> bytes:
@@ -62,7 +88,7 @@ def _saved(image: Image.Image, **options: object) -> bytes:
 
 
 def _metadata(stored: Stored) -> list[Chunk]:
-    chunks: list[Chunk] = list(stored.native or [])
+    chunks: list[Chunk] = [chunk for chunk in stored.native or [] if _is_safe(*chunk)]
     if stored.native is None and stored.icc:
         chunks.append((b"iCCP", b"ICC profile\0\0" + zlib.compress(stored.icc)))
     if stored.native is None and stored.dpi:

@@ -1,6 +1,6 @@
 """What every picture container reads into and writes from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -24,12 +24,17 @@ class Stored:
     icc: bytes | None = None
     exif: bytes = b""
     xmp: bytes = b""
+    iptc: bytes = b""
     dpi: tuple[float, float] | None = None
     nodata: float | None = None
+    masked: np.ndarray | None = None
+    """The pixels that the file's own mask marks as holding no data."""
     georeferenced: bool = False
     lossy: bool = False
     native: Any = None
     """What only the container that read the file can write back."""
+    own_notes: list[str] = field(default_factory=list)
+    """What a user would miss of that in another container."""
 
     @property
     def bands(self) -> int:
@@ -42,10 +47,11 @@ class Stored:
             raise UnsuitableError(f"has {kind}, which {container} cannot hold. Write it as .tif")
 
 
-def check_header(width: int, height: int, frames: int, max_megapixels: float) -> None:
+def check_header(width: int, height: int, frames: int, max_megapixels: float, bands: int = 1) -> None:
     if frames > 1:
         raise UnsuitableError(f"has {frames} pages or frames. Save each as a file of its own")
-    if width * height > max_megapixels * 1e6:
-        raise UnsuitableError(
-            f"is {width}x{height} pixels, over the limit of {max_megapixels:g} megapixels. `max_megapixels` lifts it"
-        )
+    if width * height * max(bands / 4, 1) > max_megapixels * 1e6:
+        size, counted = f"{width}x{height} pixels", f"{max_megapixels:g} megapixels"
+        if bands > 4:
+            size, counted = f"{size} of {bands} bands", f"{counted} of four bands"
+        raise UnsuitableError(f"is {size}, over the limit of {counted}. `max_megapixels` lifts it")

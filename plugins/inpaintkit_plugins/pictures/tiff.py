@@ -1,24 +1,31 @@
 """TIFF of any type and band count, with its tags, through tifffile."""
 
+import logging
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tifffile
-from PIL import ExifTags, Image, TiffImagePlugin
-from tifffile import COMPRESSION, PHOTOMETRIC
+from PIL import Image, TiffImagePlugin
+from PIL.ExifTags import IFD
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from inpaintkit_plugins.pictures.metadata import clean_xmp, holds_preview
+from inpaintkit_plugins.pictures.metadata import is_safe, parsed_exif, without_encoded
 from inpaintkit_plugins.pictures.stored import Colour, Stored, UnsuitableError, check_header
+
+logger = logging.getLogger("inpaintkit.plugins")
 
 _LOSSLESS = {COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "LZMA", "ZSTD")}
 _COLOURS: dict[int, Colour] = {0: "grey", 1: "grey", 2: "RGB", 3: "RGB", 5: "CMYK"}
 _PHOTOMETRIC = {"grey": "minisblack", "RGB": "rgb", "CMYK": "separated"}
-_XMP, _EXIF, _GPS = 700, ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo
+_DESCRIPTION, _SOFTWARE, _XMP, _IPTC, _PROFILE = 270, 305, 700, 33723, 34675
+_CAPTIONS = (_DESCRIPTION, 271, 272, _SOFTWARE, 306, 315, 33432)  # the rest: make, model, date, artist, copyright
 _GEO = (33550, 33922, 34264, 34735)  # pixel scale, tie points, transformation, keys
 # What the writer derives anew, and Photoshop's blocks, which hold a thumbnail and the layers.
-_DROPPED = {254, 255, 266, 270, 282, 283, 296, 305, 320, 347, 513, 514, 529, 530, 531, 532, _XMP, 34377, 37724}
+_DROPPED = {254, 255, 266, 282, 283, 296, 320, 347, 513, 514, 529, 530, 531, 532, 34377, 37724}
+_DROPPED |= {_DESCRIPTION, _SOFTWARE, _XMP, _IPTC, _PROFILE}
 # tifffile will not write a pointer to a directory, so each is written under the unused code below it, then renamed.
 _STAND_IN = -1
 
@@ -27,40 +34,50 @@ _STAND_IN = -1
 class _Layout:
     options: dict[str, Any]
     tags: list[tuple[Any, ...]] = field(default_factory=list)
-    directories: dict[int, dict[int, Any]] = field(default_factory=dict)
 
 
 def read(path: Path, max_megapixels: float) -> Stored:
     with tifffile.TiffFile(path) as file:
-        pages: list[Any] = [page for page in file.pages if not page.aspage().is_reduced] or list(file.pages)
-        page = pages[0]
-        frames = max(len(pages), page.imagedepth, (file.imagej_metadata or {}).get("images", 1))
-        check_header(page.imagewidth, page.imagelength, frames, max_megapixels)
+        page, mask = _picture_and_mask(file, max_megapixels)
         if max(np.add(page.dataoffsets, page.databytecounts)) > file.filehandle.size:
             raise EOFError("the file ends before its pixels do")
         if page.dtype is None or page.dtype.kind not in "buif":
             raise UnsuitableError(f"holds {page.dtype or 'unknown'} samples. Save it with integers or floats")
-        pixels = np.moveaxis(page.asarray(), 0, 2) if page.axes == "SYX" else page.asarray()
-        layout = _layout(file, page)
-        stored = Stored(pixels, _COLOURS.get(layout.options["photometric"], "multi-band"), native=layout)
+        pixels, layout = page.asarray(buffersize=2**24), _layout(file, page)
+        stored = Stored(np.moveaxis(pixels, 0, 2) if page.axes == "SYX" else pixels, "multi-band", native=layout)
         if page.photometric == PHOTOMETRIC.PALETTE:
             stored.palette = (page.colormap.T >> (8 if page.colormap.max() > 255 else 0)).astype(np.uint8)
-        elif stored.colour == "grey" and stored.bands > 1 and not (stored.bands == 2 and any(page.extrasamples)):
-            stored.colour = "multi-band"
+        if len(page.extrasamples) < 2 and EXTRASAMPLE.UNSPECIFIED not in page.extrasamples:
+            stored.colour = _COLOURS.get(layout.options["photometric"], "multi-band")
+        stored.lossy = page.bitspersample > 1 and page.compression not in _LOSSLESS
         stored.orientation = int(page.tags.valueof("Orientation", 1))
-        stored.icc = page.tags.valueof("InterColorProfile")
-        xmp = page.tags.valueof(_XMP, b"")
-        stored.xmp = clean_xmp(xmp.encode() if isinstance(xmp, str) else bytes(xmp))
+        stored.icc, stored.exif = page.tags.valueof(_PROFILE), _read_exif(file, page)
+        stored.xmp, stored.iptc = (page.tags[code].astuple()[3] if code in page.tags else b"" for code in (_XMP, _IPTC))
         if "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE:
             stored.dpi = page.get_resolution(tifffile.RESUNIT.INCH)
         stored.georeferenced = any(code in page.tags for code in _GEO)
-        if "GDAL_NODATA" in page.tags:
-            stored.nodata = float(page.tags["GDAL_NODATA"].value.replace(",", "."))
+        stored.own_notes = ["georeferencing"] * stored.georeferenced
+        if (nodata := page.tags.valueof("GDAL_NODATA", "")).strip():
+            stored.nodata = float(re.sub(r".*#.*", "nan", nodata).replace(",", "."))  # Windows writes 1.#QNAN
+            stored.own_notes.append("no-data value")
+        if mask is not None:
+            stored.masked = mask.asarray() == 0
+            stored.own_notes.append("mask")
         return stored
 
 
-def shows_inverted(stored: Stored) -> bool:
-    return isinstance(stored.native, _Layout) and stored.native.options["photometric"] == PHOTOMETRIC.MINISWHITE
+def _picture_and_mask(file: tifffile.TiffFile, max_megapixels: float) -> tuple[Any, Any]:
+    """The largest page is the picture. Pages that are flagged so, or under half its width and height, are previews."""
+    pages: list[Any] = [each.aspage() for page in file.pages for each in (page, *(page.aspage().pages or ()))]
+    page = max(pages, key=lambda each: (not each.is_mask, each.imagewidth * each.imagelength))
+    size = page.imagelength, page.imagewidth
+    others = [each for each in pages if each is not page and not each.is_mask and not each.is_reduced]
+    frames = 1 + sum(2 * each.imagelength >= size[0] or 2 * each.imagewidth >= size[1] for each in others)
+    frames = max(frames, page.imagedepth, (file.imagej_metadata or {}).get("images", 1))
+    check_header(*size[::-1], frames, max_megapixels, page.samplesperpixel)
+    if others:
+        logger.warning("The small pages of %s are taken for thumbnails, and left out.", file.filename)
+    return page, next((each for each in pages if each.is_mask and each is not page and each.shape == size), None)
 
 
 def _layout(file: tifffile.TiffFile, page: Any) -> _Layout:
@@ -76,69 +93,119 @@ def _layout(file: tifffile.TiffFile, page: Any) -> _Layout:
         "compression": compression,
         "predictor": page.predictor != 1 and compression != COMPRESSION.NONE,
         "tile": (page.tilelength, page.tilewidth) if page.is_tiled else None,
-        "description": page.description.encode() or None,
-        "software": page.software.encode() or False,
+        "description": without_encoded(page.description.encode()) or None,
+        "software": without_encoded(page.software.encode()) or False,
     }
     if options["colormap"] is not None:
         spare = 2 ** (8 * page.dtype.itemsize) - page.colormap.shape[1]
         options["colormap"] = np.pad(page.colormap, ((0, 0), (0, spare)), "edge")
     elif page.bitspersample in (2, 4, 10, 12, 14):  # tifffile packs such samples only without compression
         options |= {"bitspersample": page.bitspersample, "compression": None, "predictor": False, "tile": None}
-    if "XResolution" in page.tags and "YResolution" in page.tags:
-        options["resolution"] = (page.tags["XResolution"].value, page.tags["YResolution"].value)
-        options["resolutionunit"] = page.resolutionunit
-    layout = _Layout(options)
-    for tag in page.tags:
-        if tag.code in (_EXIF, _GPS) and not file.is_bigtiff:
-            layout.directories[tag.code] = _read_directory(file, tag.code)
-        elif tag.code not in _DROPPED and tag.code not in tifffile.TIFF.TAG_FILTERED:
-            layout.tags.append(tag.astuple())
-    return layout
+    resolution = [page.tags.valueof(name, (0, 0)) for name in ("XResolution", "YResolution")]
+    if np.all(resolution):
+        options |= {"resolution": tuple(resolution), "resolutionunit": page.resolutionunit}
+    dropped = _DROPPED | tifffile.TIFF.TAG_FILTERED
+    return _Layout(options, [tag.astuple() for tag in page.tags if tag.code not in dropped])
 
 
-def _read_directory(file: tifffile.TiffFile, code: int) -> dict[int, Any]:
-    exif = Image.Exif()
-    with Path(file.filehandle.path).open("rb") as stream:
-        exif.load_from_fp(stream)
-        tags = exif.get_ifd(code)
-    return {tag: value for tag, value in tags.items() if tag != ExifTags.IFD.Interop and not holds_preview(value)}
+def _read_exif(file: tifffile.TiffFile, page: Any) -> bytes:
+    """The captions and the EXIF and GPS directories, as the block that other formats hold."""
+    exif, found = Image.Exif(), Image.Exif()
+    exif.update({code: value for code in _CAPTIONS if isinstance(value := page.tags.valueof(code), str) and value})
+    if "shape" in exif.get(_DESCRIPTION, "")[:8]:  # tifffile's note on the layout
+        del exif[_DESCRIPTION]
+    if holder := next(
+        (each for each in (page, file.pages.first) if IFD.Exif in each.tags or IFD.GPSInfo in each.tags), None
+    ):
+        if file.is_bigtiff and file.byteorder == ">":
+            logger.warning("The EXIF of a big-endian BigTIFF cannot be read, and is left out.")
+        else:
+            found.bigtiff, found.endian = file.is_bigtiff, file.byteorder
+            with Path(file.filehandle.path).open("rb") as stream:
+                found.load_from_fp(stream, holder.offset)
+                exif.update(_directories(found))
+    return exif.tobytes() if exif else b""
 
 
-def _new_layout(stored: Stored) -> _Layout:
+def _directories(exif: Image.Exif) -> dict[int, dict[int, Any]]:
+    found = {code: dict(exif.get_ifd(code)) for code in (IFD.Exif, IFD.GPSInfo) if code in exif}
+    found.get(IFD.Exif, {}).pop(IFD.Interop, None)
+    return {code: tags for code, tags in found.items() if tags}
+
+
+def as_shown(stored: Stored, values: np.ndarray) -> np.ndarray:
+    """As other formats store them: black is zero, white is the type's largest, and alpha is not multiplied in."""
+    options = stored.native.options if isinstance(stored.native, _Layout) else {}
+    if values.dtype.kind != "u" or stored.colour == "multi-band":
+        return values
+    white = np.iinfo(values.dtype).max
+    if bits := options.get("bitspersample"):
+        values = np.linspace(0, white, 2**bits).round().astype(values.dtype)[values]
+    if options.get("extrasamples") == (EXTRASAMPLE.ASSOCALPHA,):
+        straight = values[..., :-1] * (np.float32(white) / values[..., -1:].clip(1))
+        values = np.dstack([straight.round().clip(0, white).astype(values.dtype), values[..., -1]])
+    if options.get("photometric") == PHOTOMETRIC.MINISWHITE:
+        values = ~values if values.ndim == 2 else np.dstack([~values[..., 0], values[..., 1]])
+    return values
+
+
+def _new_layout(stored: Stored, exif: Image.Exif) -> _Layout:
     alpha = (stored.colour, stored.bands) in (("grey", 2), ("RGB", 4))
-    options = {
+    captions = {code: str(exif[code]).encode() for code in _CAPTIONS if code in exif}
+    options: dict[str, Any] = {
         "photometric": _PHOTOMETRIC[stored.colour],
         "planarconfig": "contig" if stored.bands > 1 else None,
         "extrasamples": ["unassalpha"] if alpha else None,
         "compression": COMPRESSION.ADOBE_DEFLATE,
         "predictor": stored.pixels.dtype != bool,
-        "iccprofile": stored.icc,
-        "software": False,
+        "description": captions.pop(_DESCRIPTION, None),
+        "software": captions.pop(_SOFTWARE, False),
     }
-    return _Layout(options | ({"resolution": stored.dpi, "resolutionunit": "inch"} if stored.dpi else {}))
+    options |= {"resolution": stored.dpi, "resolutionunit": "inch"} if stored.dpi else {}
+    return _Layout(options, [(code, "s", 0, text, True) for code, text in captions.items()])
 
 
 def write(path: Path, stored: Stored) -> None:
-    layout: _Layout = stored.native or _new_layout(stored)
-    tags = layout.tags + [(code + _STAND_IN, "I", 1, 0, True) for code in layout.directories]
-    if stored.xmp:
-        tags.append((_XMP, "B", len(stored.xmp), stored.xmp, True))
-    separate = layout.options.get("planarconfig") == tifffile.PLANARCONFIG.SEPARATE
-    pixels = np.moveaxis(stored.pixels, 2, 0) if separate else stored.pixels
-    tifffile.imwrite(path, pixels, extratags=tags, metadata=None, **layout.options)
-    for code, directory in layout.directories.items():
+    exif = parsed_exif(stored.exif)
+    layout: _Layout = stored.native or _new_layout(stored, exif)
+    options, directories = dict(layout.options), _directories(exif)
+    tags = [
+        (code, kind, count, value, once)
+        for code, kind, count, value, once in layout.tags
+        if (stored.georeferenced or code not in _GEO) and (kind not in (1, 2, 7) or is_safe(f"TIFF tag {code}", value))
+    ]
+    tags += [(code + _STAND_IN, "I", 1, 0, True) for code in directories]
+    tags += [(code, "B", len(data), data, True) for code, data in ((_XMP, stored.xmp), (_IPTC, stored.iptc)) if data]
+    pixels: Any = stored.pixels
+    if options["planarconfig"] == tifffile.PLANARCONFIG.SEPARATE:
+        pixels = np.moveaxis(pixels, 2, 0)
+        if stored.bands > 4 and not options["tile"] and "bitspersample" not in options:
+            # One band at a time, as tifffile would copy them all.
+            encode, dtype = (
+                tifffile.TIFF.COMPRESSORS[options["compression"]],
+                pixels.dtype.newbyteorder(options["byteorder"]),
+            )
+            options |= {"shape": pixels.shape, "dtype": dtype, "rowsperstrip": pixels.shape[1], "predictor": False}
+            pixels = (bytes(encode(band.astype(dtype).tobytes())) for band in pixels)
+    with tifffile.TiffWriter(
+        path, bigtiff=options.pop("bigtiff", False), byteorder=options.pop("byteorder", None)
+    ) as file:
+        file.write(pixels, iccprofile=stored.icc, extratags=tags, metadata=None, buffersize=2**24, **options)
+        if stored.masked is not None:
+            file.write(~stored.masked, photometric="mask", subfiletype=4, compression="zlib", metadata=None)
+    for code, directory in directories.items():
         _append_directory(path, code, directory)
 
 
 def _append_directory(path: Path, code: int, tags: dict[int, Any]) -> None:
     with tifffile.TiffFile(path) as written:
-        entry = written.pages.first.tags[code + _STAND_IN].offset
-        order = written.byteorder
-    directory = TiffImagePlugin.ImageFileDirectory_v2(prefix=b"II" if order == "<" else b"MM", group=code)
-    directory.update(tags)
+        entry, order, big = written.pages.first.tags[code + _STAND_IN].offset, written.byteorder, written.is_bigtiff
     with path.open("rb+") as file:
+        directory = TiffImagePlugin.ImageFileDirectory_v2(file.read(16 if big else 8), group=code)
+        directory.update(tags)
         file.write(bytes(file.seek(0, 2) % 2))  # a directory starts on an even byte
         start = file.tell()
         file.write(directory.tobytes(start))
+        kind, size = (tifffile.DATATYPE.LONG8, 8) if big else (tifffile.DATATYPE.LONG, 4)
         file.seek(entry)
-        file.write(np.array((code, tifffile.DATATYPE.LONG, 1, start), f"{order}u2,{order}u2,{order}u4,{order}u4").data)
+        file.write(np.array((code, kind, 1, start), f"{order}u2,{order}u2,{order}u{size},{order}u{size}").data)
