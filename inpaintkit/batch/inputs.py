@@ -39,7 +39,12 @@ def pictures_in(inputs: Inputs, masks: Iterable[PathLike | None] = ()) -> list[P
 def _files_of(given: Path) -> list[Path]:
     if not given.is_dir():
         return [given]
-    pictures, labels = listing(given, files.suffixes()), files.suffixes("labels")
+    pictures, shared = listing(given, files.suffixes()), listing(given, files.suffixes(detail="shares"))
+    if all(map(is_companion, pictures)):
+        pictures += shared
+    elif spare := set(shared) - {mask for each in map(MaskFolder(given).candidates, pictures) for mask in each}:
+        _name(f"Left out of {given} unless given by name", sorted(each for each in spare if each.stem != "classes"))
+    labels = files.suffixes("labels")
     unread = [path for path in set(listing(given)) - set(pictures) if path.suffix.lower() not in labels]
     _name(f"Left out of {given}, as no installed format reads them", sorted(unread))
     if not pictures:

@@ -12,13 +12,14 @@ from inpaintkit.interfaces import Document, Raster, ReadOptions
 _DEFAULTS = ReadOptions()
 
 
-def suffixes(kind: registry.Kind = "format") -> set[str]:
+def suffixes(kind: registry.Kind = "format", detail: str = "suffixes") -> set[str]:
     """The file endings that can be read, in lower case and with their dot."""
-    return {suffix for entry in registry.entries(kind) for suffix in entry.details.get("suffixes", ())}
+    return {suffix for entry in registry.entries(kind) for suffix in entry.details.get(detail, ())}
 
 
 def format_of(path: Path) -> registry.Entry:
-    claims = [entry for entry in registry.entries("format") if path.suffix.lower() in entry.details.get("suffixes", ())]
+    detail = "suffixes" if path.suffix.lower() in suffixes() else "shares"
+    claims = [entry for entry in registry.entries("format") if path.suffix.lower() in entry.details.get(detail, ())]
     if not claims:
         raise InpaintError(f"{path} has no known file ending. Use one of: {' '.join(sorted(suffixes()))}.")
     if len(claims) > 1:

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from PIL import Image
 
-from inpaintkit import files
+from inpaintkit import files, fill_file, fill_files, inpaint
 from inpaintkit_plugins.borehole.formats import table
 
 NAMES = ["DEPTH", *(f"Amp {number}" for number in range(16))]
@@ -44,6 +45,20 @@ LAYOUTS = {
     "no header or depth": join,
     "degrees": lambda cells: wide(cells, [["MD", *(np.arange(16) * 22.5)]]),
     "data frame": lambda cells: wide(cells, [["", *range(16)]]),
+    "degrees beside other curves": lambda cells: join(
+        [["", "GR", "TVD", "DEPTH", *range(180, 540, 10)[:16], "CALI"]]
+        + [[row, 80 + row % 7, 900 + row, DEPTHS[row], *cells[row], 8.5] for row in range(48)]
+    ),
+    "row numbers and two depths": lambda cells: join(
+        [row, depth, 1400 - abs(row - 20) / 8, *cells[row]] for row, depth in enumerate(DEPTHS)
+    ),
+    "depth last": lambda cells: join([*row, depth] for depth, row in zip(DEPTHS, cells, strict=True)),
+    "bare data frame": lambda cells: join(
+        [["", *range(17)], *([row, depth, *cells[row]] for row, depth in enumerate(DEPTHS))]
+    ),
+    "long with row numbers": lambda cells: join(
+        [["", "DEPTH", "AMP"], *([row, DEPTHS[row // 16], cells[row // 16][row % 16]] for row in range(768))]
+    ),
     "one name": lambda cells: wide(cells, [["Depth", *["AMP"] * 16]]),
     "long": long,
     "long by azimuth": long_by_azimuth,
@@ -99,6 +114,57 @@ def test_measured_text_survives_any_values(tmp_path_factory, values, gaps, separ
     assert (written[gaps].astype(float) == 3).all()
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_no_null_or_index_column_affects_a_fill(seed, read, tmp_path):
+    random, rows = np.random.default_rng(seed), np.arange(60)
+    values = random.normal(50, 2, (60, 36)).round(2)
+    gaps = np.broadcast_to((np.arange(36) - random.choice([0, 32, 11])) % 36 < 4, values.shape)
+    curves = [rows, (1500 + rows / 3).round(), 20.5 + rows, 980 - rows * 0.15, np.full(60, 2100), 700 + rows % 40]
+    indices = [curves[each] for each in random.permutation(6)[: 1 + seed % 3]]
+    null = [-999, -999.25, -9999, -999.99, -99999, -32768, 1e30, 9999, -500, np.nan, -1e38, -99][seed]
+    np.savetxt(tmp_path / "well.csv", np.column_stack([*indices, np.where(gaps, null, values)]), "%.10g", ",")
+    fill_file(tmp_path / "well.csv", tmp_path / "out.csv", model="telea")
+    filled = np.loadtxt(tmp_path / "out.csv", delimiter=",")
+    assert np.array_equal(filled[:, :-36], np.column_stack(indices))
+    assert np.abs(filled[:, -36:] - inpaint(values, gaps, model="telea", wrap="x")).max() < 0.006
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "cp1252", "utf-8"])
+def test_a_spreadsheets_text_export_is_written_back_as_it_came(encoding, cells, beds, tmp_path):
+    def export(cells):
+        text = wide(cells, [["Brønn Sør"], ["Tiefe", *(f"{22.5 * step}°" for step in range(16))]])
+        return ("\ufeff" * ("16" in encoding) + text.replace(",", "\t").replace("\n", "\r\n")).encode(encoding)
+
+    values, _ = beds(columns=16)
+    (tmp_path / "well.txt").write_bytes(export(cells))
+    files.read(tmp_path / "well.txt").write(tmp_path / "out.txt", [values])
+    assert (tmp_path / "out.txt").read_bytes() == export(np.char.mod("%.4f", values).tolist())
+
+
+def test_text_files_in_a_folder_are_logs_only_if_it_holds_nothing_else(cells, tmp_path, caplog):
+    (tmp_path / "well.txt").write_text(wide(cells))
+    assert [each.input.name for each in fill_files(tmp_path, tmp_path / "a", model="mean").results] == ["well.txt"]
+    Image.new("L", (20, 20)).save(tmp_path / "board.png")
+    (tmp_path / "board.txt").write_text("0 .5 .5 .2 .2")
+    batch = fill_files(tmp_path, tmp_path / "b", tmp_path, model="mean")
+    assert ([each.input.name for each in batch.results], batch.failures) == (["board.png"], {})
+    assert "unless given by name: well.txt." in caplog.text
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".npy"])
+def test_a_log_may_be_written_as_an_array_with_its_nulls_as_nan(suffix, cells, beds, read, tmp_path):
+    values, gaps = beds(columns=16)
+    cells[3] = ["-1"] * 16
+    (tmp_path / "well.csv").write_text(wide(cells))
+    output = fill_file(tmp_path / "well.csv", tmp_path / f"out{suffix}", model="telea", nodata=-1).output
+    raster, rows = read(output), np.arange(48) != 3
+    assert np.isnan(raster.values[3]).all()
+    assert raster.missing.sum() == 16
+    assert np.array_equal(raster.values[rows][~gaps[rows]], values[rows][~gaps[rows]])
+    other = fill_file(output, tmp_path / ("again.npy" if suffix == ".tif" else "again.tif"), model="telea").output
+    assert np.array_equal(read(other).values, raster.values, equal_nan=True)
+
+
 def test_a_small_positive_fill_is_not_rounded_to_zero(cells, beds, read, tmp_path):
     values, gaps = beds(columns=16)
     (tmp_path / "in.csv").write_text(wide(cells))
@@ -127,7 +193,7 @@ def test_the_command_fills_two_images_of_a_long_table(cells, fill, read, refusal
         (lambda cells: re.sub(r"\n1([\d.]+)", r'\n"1,\1"', wide(cells)), "thousands separator"),
         (lambda cells: long(cells).replace("A 1 2,1500.000,80,-9999\n", "", 1), "Depth 1500 has 15 rows, not 16"),
         (lambda cells: join([["DEPTH", "GR", "RHOB"], *([depth, 1, 2] for depth in DEPTHS)]), "no image"),
-        (lambda cells: wide(cells).encode("utf-16").decode("latin-1"), "UTF-16"),
+        (lambda cells: wide(cells).encode("utf-16-le").decode("latin-1"), "UTF-16"),
         (lambda cells: "DEPTH,AMP\n", "no table"),
     ],
 )

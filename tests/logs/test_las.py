@@ -82,6 +82,18 @@ def test_other_forms_give_the_same_fill(form, sectors, fill, read, tmp_path, mon
     assert np.array_equal(got.depths, wanted.depths)
 
 
+@pytest.mark.parametrize("title", ["~Image_Data | Image_Definition", "~Image_Data", "~Log_Data[2] | Image_Definition"])
+def test_version_3_may_hold_images_in_further_sections(title, sectors, beds, fill, read, tmp_path):
+    values, gaps = beds(columns=16)
+    gamma = {f"GR{number}.API": column for number, column in enumerate(list(sectors.values())[:8])}
+    image = "~Image_Definition" + las_text(sectors).partition("~Curve")[2].replace("~A", title)
+    source = save(tmp_path, FORMS["version 3"](las_text(gamma)) + image, "utf-16")
+    output, _ = fill(source, "--channel", "ABDC")
+    assert np.abs(read(output, "ABDC").values - values).max() < 0.1
+    assert np.array_equal(read(output, "GR").missing, gaps[:, :8])
+    assert "-999.2500" not in fill(source, "--channel", "ABDC,GR")[0].read_text("utf-16")
+
+
 def test_every_kind_of_null_is_a_gap(sectors, read, tmp_path):
     sectors["ABDC5M"][:5] = -1, np.nan, -999.25, -9999, 77
     source = save(tmp_path, las_text(sectors, null=-1))

@@ -2,6 +2,8 @@
 
 from inpaintkit import Option, Register, hookimpl
 
+ARRAYS = (".tif", ".tiff", ".npy")
+"""What any log can be written as."""
 FORMATS = {
     "dlis": ("dlis:Dlis", (".dlis",), "DLIS (RP66 v1) image channels"),
     "las": ("las:Las", (".las",), "LAS sector curves"),
@@ -26,7 +28,9 @@ def inpaintkit_register(register: Register) -> None:
     register("method", "strata-smooth", summary, f"{__name__}.strata.method:StrataSmooth")
     register("command", "dips", "Pick the fractures and beds of a borehole log", f"{__name__}.dips_command:command")
     for name, (target, suffixes, summary) in FORMATS.items():
-        register("format", name, summary, f"{__name__}.formats.{target}", suffixes=suffixes)
+        shares = (".txt",) if name == "csv" else ()
+        endings = {"suffixes": suffixes, "shares": shares, "writes": tuple(dict.fromkeys(suffixes + shares + ARRAYS))}
+        register("format", name, summary, f"{__name__}.formats.{target}", **endings)
     summary = "Borehole images, split by well, with SAAD's strips"
     register("dataset", "borehole", summary, f"{__name__}.dataset:Borehole")
     register("dataset", "walls", "Synthetic borehole walls with beds, fractures and vugs", f"{__name__}.dataset:Walls")

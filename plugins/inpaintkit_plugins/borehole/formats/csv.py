@@ -1,6 +1,7 @@
 """Image logs as tables. Wide: a row per depth and a column per azimuth. Long: a row per sample."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -17,28 +18,30 @@ from inpaintkit_plugins.borehole.formats.channels import (
 )
 from inpaintkit_plugins.borehole.formats.document import differs, require_size
 from inpaintkit_plugins.borehole.formats.heading import DEPTH, Heading, read_heading
-from inpaintkit_plugins.borehole.formats.table import read_bytes
+from inpaintkit_plugins.borehole.formats.indices import image_span, is_counter
+from inpaintkit_plugins.borehole.formats.table import read_as_utf8
 from inpaintkit_plugins.borehole.formats.text import TextLog, read_wide
 from inpaintkit_plugins.pictures.nulls import find_nulls
 
+VERTICAL_DEPTH = re.compile(r"(?<![a-z])tvd", re.IGNORECASE)
+ROW_NUMBER = re.compile(r"(unnamed.*|index|idx|id|row|no\.?|#)?", re.IGNORECASE)
 AZIMUTH = re.compile(r"(azi?|azim(uth)?|angle|theta|sector|bin|col(umn)?)([\W_]*(deg|index|number|no))?", re.IGNORECASE)
 
 
 class Csv(Format):
     def read(self, path: Path, options: ReadOptions) -> Document:
-        heading = read_heading(read_bytes(path))
-        table, cells = heading.table, None
-        if images := _named_images(heading, options):
-            images = choose(images, options.channels)
-            depth = _depth_column(heading, [curve for image in images for curve in image.curves])
-            rasters = read_wide(table, images, depth, "" if depth is None else heading.units[depth], options)
-        else:
+        data, encoding = read_as_utf8(path)
+        heading, cells = read_heading(data), None
+        table = heading.table
+        if not (images := _named_images(heading, options)):
             require_size(table.estimate_rows() * max(len(heading.numeric) - 2, 1), options)
             if not heading.names and len(heading.numeric) > FEWEST_NAMED_SECTORS:
-                rasters, images = _read_unnamed(heading, options)
-            else:
-                rasters, images, cells = _read_long(heading, options)
-        return TextLog(rasters, self, options, path, table, images, cells)
+                images = [Image("IMAGE", tuple(range(heading.numeric[0], heading.numeric[-1] + 1)))]
+        if images:
+            rasters, images = _read_wide(heading, choose(images, options.channels), options)
+        else:
+            rasters, images, cells = _read_long(heading, options)
+        return TextLog(rasters, self, options, path, encoding, [table], images, cells)
 
 
 def _named_images(heading: Heading, options: ReadOptions) -> list[Image]:
@@ -57,32 +60,25 @@ def _named_images(heading: Heading, options: ReadOptions) -> list[Image]:
 
 
 def _depth_column(heading: Heading, taken: list[int]) -> int | None:
-    """The first that is named like a depth, else the first with numbers if no image has it."""
-    named = [column for column, name in enumerate(heading.names) if DEPTH.search(name) and column not in taken]
-    first = [column for column in heading.numeric[:1] if column not in taken]
-    return next(iter(named + first), None)
+    """The first that is named like a depth, else the first with numbers and a name, or with numbers."""
+    names = heading.names or [""] * heading.table.width
+    free = [column for column in range(len(names)) if column not in taken]
+    named = [column for pattern in (DEPTH, VERTICAL_DEPTH) for column in free if pattern.search(names[column])]
+    leading = [column for column in heading.numeric if column < min(taken, default=len(names))]
+    return next(iter(named + sorted(leading, key=lambda column: bool(ROW_NUMBER.fullmatch(names[column])))), None)
 
 
-def _read_unnamed(heading: Heading, options: ReadOptions) -> tuple[list[Raster], list[Image]]:
-    """Without a header, every column is an azimuth, but for a first one that runs like a depth."""
-    columns = list(range(heading.numeric[0], heading.numeric[-1] + 1))
-    values = heading.table.read(columns)
-    if np.isnan(values[:, -1]).all() and not np.isnan(values[:, -2]).all():  # each line ends in a separator
-        columns, values = columns[:-1], values[:, :-1]
-    depths, unit = np.arange(len(values), dtype=float), "rows"
-    if _runs_like_depth(values[:, 0]):
-        depths, unit, columns, values = values[:, 0], "", columns[1:], values[:, 1:]
-    [image] = choose([Image("IMAGE", tuple(columns))], options.channels)
-    return [Raster(values, find_nulls(values, options), image.name, "", "x", depths, unit)], [image]
-
-
-def _runs_like_depth(column: np.ndarray) -> bool:
-    """One way throughout, or by a steady step with a few splices."""
-    steps = np.diff(column)
-    if (steps > 0).all() or (steps < 0).all():
-        return True
-    usual = np.median(np.nan_to_num(steps))
-    return bool(np.mean(np.abs(steps - usual) < abs(usual) / 2) > 0.8)
+def _read_wide(heading: Heading, images: list[Image], options: ReadOptions) -> tuple[list[Raster], list[Image]]:
+    table, depth = heading.table, _depth_column(heading, [curve for image in images for curve in image.curves])
+    if len(images) == 1 and not any(DEPTH.search(name) or VERTICAL_DEPTH.search(name) for name in heading.names):
+        # No name says where the depths are, so they may be among the numbered columns, as in a bare data frame.
+        require_size(table.estimate_rows() * len(images[0].curves), options)
+        values = table.read(columns := images[0].curves)
+        if not heading.names and np.isnan(values[:, -1]).all() and not np.isnan(values[:, -2]).all():
+            columns, values = columns[:-1], values[:, :-1]  # each line ends in a separator
+        span, place = image_span(values, options.nodata, headed=bool(heading.names))
+        images, depth = [replace(images[0], curves=columns[span])], depth if place is None else columns[place]
+    return read_wide(table, images, depth, "" if depth is None else heading.units[depth], options), images
 
 
 def _read_long(heading: Heading, options: ReadOptions) -> tuple[list[Raster], list[Image], np.ndarray]:
@@ -96,12 +92,12 @@ def _read_long(heading: Heading, options: ReadOptions) -> tuple[list[Raster], li
     numbers = dict(zip(used, heading.table.read(used).T, strict=True))
     lines = _grid(numbers[depth], None if azimuth is None else numbers[azimuth])
 
-    grids = {column: numbers[column][lines] for column in others}
+    grids = {column: numbers[column][lines] for column in others if not is_counter(numbers[column])}
     # An ordinary curve is the same all round the hole; an azimuth under another name is the same at every depth.
     varied = [
         column
         for column, grid in grids.items()
-        if differs(grid, grid[:, :1]).any() and (differs(grid, grid[:1]).any() or find_nulls(grid[0], options).any())
+        if differs(grid, grid[:, :1]).any() and (differs(grid, grid[:1]).any() or find_nulls(grid[:1], options).any())
     ]
     images = [Image(names[each], (each,), heading.units[each], tag=f"@{each + 1}") for each in varied or others]
     images = choose(images, options.channels)

@@ -8,19 +8,16 @@ import numpy as np
 
 from inpaintkit import InpaintError
 from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit_plugins.borehole import ARRAYS
+from inpaintkit_plugins.pictures.arrays import write_array
 
 
-def require_size(values: int, options: ReadOptions) -> None:
+def require_size(values: float, options: ReadOptions) -> None:
     if values > options.max_megapixels * 1e6:
         raise InpaintError(
             f"It holds {values / 1e6:.4g} million values, over the limit of {options.max_megapixels:g}. "
             "`max_megapixels` lifts the limit."
         )
-
-
-def require_suffix(path: Path, source: Path) -> None:
-    if path.suffix.lower() != source.suffix.lower():
-        raise InpaintError(f"It can be written only in its own format, so the output must end in {source.suffix}.")
 
 
 def differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -42,7 +39,15 @@ class PatchedLog(Document):
         """Write the copy, and return the values that it should now hold."""
 
     def write(self, path: Path, filled: list[np.ndarray], *, quality: int | None = None) -> None:
-        require_suffix(path, self.source)
+        if path.suffix.lower() in ARRAYS:
+            if len(filled) > 1:
+                raise InpaintError(f"A {path.suffix} file holds one image. Pick one with `channel`.")
+            write_array(path, self.rasters[0], filled[0])
+            return
+        if path.suffix.lower() != self.source.suffix.lower():
+            raise InpaintError(f"It can be written as {self.source.suffix} or as one of: {' '.join(ARRAYS)}.")
+        if any(values.shape != raster.values.shape for raster, values in zip(self.rasters, filled, strict=True)):
+            raise InpaintError(f"A log of another size can be written only as one of: {' '.join(ARRAYS)}.")
         pairs = zip(self.rasters, filled, strict=True)
         expected = self.patch(path, filled, [differs(raster.values, values) for raster, values in pairs])
         reread = self.reader.read(path, self.options).rasters

@@ -87,14 +87,15 @@ def _is_data(row: list[str], numeric: list[int]) -> bool:
 
 
 def _counts_azimuths(row: list[str]) -> bool:
-    """Whether it reads like 0, 2, 4... after its first cell. After a word, it may start anywhere."""
-    cells = [cell for cell in row[1:] if cell]
-    if len(cells) < 4 or not all(map(is_number, cells)):
+    """Whether its numbers go like 0, 2, 4... after its first cell. Beside a word, they may start anywhere."""
+    numbers = np.array([float(cell.replace(",", ".")) for cell in row[1:] if is_number(cell)])
+    if len(numbers) < 4 or not (np.abs(numbers) < 1e6).all():
         return False
-    numbers = np.array([float(cell.replace(",", ".")) for cell in cells])
-    step = (numbers[-1] - numbers[0]) / (len(numbers) - 1)
-    starts_well = 0 <= numbers[0] <= 2 * step or not _is_value(row[0])
-    return bool(step > 0.1 and starts_well and np.allclose(np.diff(numbers), step, rtol=0.2))
+    steps = np.diff(numbers)
+    step, has_word = np.median(steps), not all(map(_is_value, row))
+    if has_word:  # and may run backwards, or on past north
+        steps, step = steps * np.sign(step) % 360, abs(step)
+    return bool(step > 0.1 and (has_word or 0 <= numbers[0] <= 2 * step) and np.allclose(steps, step, rtol=0.2))
 
 
 def _names_and_units(rows: list[list[str]], width: int) -> tuple[list[str], list[str]]:

@@ -9,22 +9,33 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from inpaintkit import InpaintError
+from inpaintkit_plugins.encoding import encoding_of
 
 BLOCK = 1 << 20
 LONGEST_NUMBER = 64
-BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf"}
+BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "-", "--", "#nv"}
 SPACE, QUOTE, COMMA, POINT, LF, CR = b' ",.\n\r'
 LINE_END = re.compile(rb"[\r\n]")
 COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*#(?!N/A|[A-Z/0]+[!?])[^\r\n]*")  # but not a spreadsheet's #REF!
 
 
-def read_bytes(path: Path) -> bytes:
+def read_as_utf8(path: Path) -> tuple[bytes, str]:
+    """The file's text, and the encoding to write it back in."""
     data = path.read_bytes()
+    encoding = encoding_of(data)
+    data = recoded(data, encoding, "utf_8")
     if not data or data.isspace():
         raise InpaintError("It is empty.")
     if b"\0" in data[:1024]:
-        raise InpaintError("It is binary or UTF-16. Save it as UTF-8 text.")
-    return data
+        raise InpaintError("It is not text, or is UTF-16 with no byte order mark. Save it as UTF-8.")
+    return data, encoding
+
+
+def recoded(data: bytes, old: str, new: str) -> bytes:
+    try:
+        return data if old == new else data.decode(old).encode(new)
+    except UnicodeError as error:
+        raise InpaintError(f"Its text is damaged ({error}).") from error
 
 
 @dataclass(frozen=True)

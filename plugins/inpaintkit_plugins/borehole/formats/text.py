@@ -1,6 +1,6 @@
 """A LAS or CSV log, whose filled cells are written in the file's own style."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from inpaintkit.interfaces import Raster, ReadOptions
 from inpaintkit_plugins.borehole.formats.channels import Image
 from inpaintkit_plugins.borehole.formats.document import PatchedLog, require_size
-from inpaintkit_plugins.borehole.formats.table import Table
+from inpaintkit_plugins.borehole.formats.table import Block, Table, recoded
 from inpaintkit_plugins.pictures.nulls import find_nulls
 
 MOST_DECIMALS = 10
@@ -34,37 +34,44 @@ def read_wide(
 
 @dataclass
 class TextLog(PatchedLog):
-    table: Table
+    encoding: str
+    tables: Sequence[Table]
+    """In the file's order. An image's `frame` says which holds it."""
     images: Sequence[Image]
     cells: np.ndarray | None = None
     """In the long layout, which cell of the flattened image each row of the table holds."""
 
     def patch(self, path: Path, filled: list[np.ndarray], changed: list[np.ndarray]) -> list[np.ndarray]:
-        styles = [_style(raster) for raster in self.rasters]
-        written = [raster.values.copy() for raster in self.rasters]
+        written, data, copied = [raster.values.copy() for raster in self.rasters], self.tables[0].data, 0
         with path.open("wb") as file:
-            copied, first = 0, 0
-            for block in self.table.blocks():
-                rows, first = np.arange(first, first + len(block.starts)), first + len(block.starts)
-                places, numbers = [], []
-                for image, values, cells, result, style in zip(
-                    self.images, filled, changed, written, styles, strict=True
-                ):
-                    where = rows if self.cells is None else np.divmod(self.cells[rows, None], values.shape[1])
-                    chosen, part = cells[where], result[where]
-                    words = _spell(values[where][chosen], style)
-                    part[chosen] = list(map(float, words))
-                    result[where] = part
-                    row, column = np.nonzero(chosen)
-                    places.append(row * self.table.width + np.array(image.curves)[column])
-                    numbers += words
-                order = np.argsort(place := np.concatenate(places))
-                row, column = np.divmod(place[order], self.table.width)
-                file.write(self.table.data[copied : block.offset])
-                file.write(self.table.replace(block, row, column, [numbers[index] for index in order.tolist()]))
-                copied = block.offset + len(block.text)
-            file.write(self.table.data[copied:])
+            for frame in sorted({image.frame for image in self.images}):
+                for block, text in self._patched(frame, filled, changed, written):
+                    file.write(recoded(data[copied : block.offset] + text, "utf_8", self.encoding))
+                    copied = block.offset + len(block.text)
+            file.write(recoded(data[copied:], "utf_8", self.encoding))
         return written
+
+    def _patched(
+        self, frame: int, filled: list[np.ndarray], changed: list[np.ndarray], written: list[np.ndarray]
+    ) -> Iterator[tuple[Block, bytes]]:
+        """Each block of one table with its new text. `written` gets the values as they are spelt."""
+        table, first = self.tables[frame], 0
+        styles = {index: _style(self.rasters[index]) for index, image in enumerate(self.images) if image.frame == frame}
+        for block in table.blocks():
+            rows, first = np.arange(first, first + len(block.starts)), first + len(block.starts)
+            places, numbers = [], []
+            for index, style in styles.items():
+                where = rows if self.cells is None else np.divmod(self.cells[rows, None], filled[index].shape[1])
+                chosen, part = changed[index][where], written[index][where]
+                words = _spell(filled[index][where][chosen], style)
+                part[chosen] = list(map(float, words))
+                written[index][where] = part
+                row, column = np.nonzero(chosen)
+                places.append(row * table.width + np.array(self.images[index].curves)[column])
+                numbers += words
+            order = np.argsort(place := np.concatenate(places))
+            row, column = np.divmod(place[order], table.width)
+            yield block, table.replace(block, row, column, [numbers[index] for index in order.tolist()])
 
 
 def _style(raster: Raster) -> bytes:
