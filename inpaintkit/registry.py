@@ -18,6 +18,7 @@ Kind = Literal[
     "generator",
     "discriminator",
     "loss",
+    "optimiser",
     "domain",
     "finder",
     "dataset",

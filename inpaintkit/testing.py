@@ -3,6 +3,7 @@
 Each takes a registered name and the constructor's options, and raises AssertionError with the rule that was broken.
 """
 
+import warnings
 from collections.abc import Mapping, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +19,7 @@ from inpaintkit.hub import config as configs
 from inpaintkit.interfaces import Discriminator, Generator, Pair
 from inpaintkit.train.batches import Batch
 from inpaintkit.train.recipe import Stage
-from inpaintkit.train.stage import StageTrainer
+from inpaintkit.train.stage import StageTrainer, bfloat16_fault
 
 __all__ = ["check_discriminator", "check_generator", "check_loss", "check_method", "check_training", "example"]
 
@@ -40,7 +41,7 @@ def _example_for(generator: Generator) -> tuple[Tensor, Tensor]:
 
 
 def check_generator(name: str, **options: Any) -> None:
-    """Shapes, odd holes, no sight of what lay under the hole, and a checkpoint that gives the same fill."""
+    """Shapes, odd holes, no sight of what lay under the hole, and the same fill for a seed from its checkpoint."""
     generator, spec = configs.create({"name": name, **options})
     truth, hole = _example_for(generator.eval())
     one_pixel = torch.zeros_like(hole)
@@ -53,7 +54,8 @@ def check_generator(name: str, **options: Any) -> None:
         assert outputs["image"].shape == image.shape, '"image" must have the shape of the input'
         assert all(output.isfinite().all() for output in outputs.values()), f"{kind} hole must give finite outputs"
         assert image.equal(truth * (1 - missing)), "forward must not change its input"
-
+    if list(generator.parameters()) and (fault := bfloat16_fault(generator, "image", truth, hole)):
+        warnings.warn(f"'{name}' fails in bfloat16, so it will always train in float32: {fault}", stacklevel=2)
     _check_model(Model(name, as_method(generator, CPU), {"format": configs.FORMAT, "generator": spec}))
 
 
@@ -88,6 +90,8 @@ def check_discriminator(name: str, **options: Any) -> None:
             assert logits.isfinite().all(), f"{kind} hole must give finite logits"
             assert discriminator.fakeness(missing, logits).shape == logits.shape, "fakeness must match the logits"
             assert _teaches(logits.sum(), [image]), f"with {kind} hole, logits must have a gradient by the image"
+    maps = discriminator.features(truth, hole)
+    assert all(each.ndim == 4 and len(each) == len(truth) for each in maps), "features must be (B, any, h, w) maps"
 
 
 def check_loss(name: str, **options: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from inpaintkit import files, registry
+from inpaintkit.bench.code import code_of
 from inpaintkit.bench.suite import Picture
 from inpaintkit.datasets import file_names
 from inpaintkit.errors import InpaintError
@@ -30,7 +31,7 @@ class Runner:
     def __init__(self, model: Model) -> None:
         self.model, self.name = model, model.name
         spec = model.config["generator"]
-        details = registry.find_filler(spec["name"]).details
+        entry = registry.find_filler(spec["name"])
         # A method without weights of its own may still lean on a trained model.
         helpers = [Runner(each) for each in vars(model.generator or model.method).values() if isinstance(each, Model)]
         weights = model.fingerprint() if model.runs_a_file else checkpoint.checksum(model.weights)
@@ -43,9 +44,9 @@ class Runner:
             "weights": weights,
             "training": training,
             "trained_on": (trained_on(training) if training else untrained) + uses,
-            "note": details.get("note"),
+            "note": entry.details.get("note"),
         }
-        self.stamp: str = digest(str(spec), weights, *(each.stamp for each in helpers))
+        self.stamp: str = digest(str(spec), weights, code_of([entry]), *(each.stamp for each in helpers))
 
     def fill(self, picture: Picture, bin: str) -> tuple[np.ndarray, float]:
         """The filled picture and the seconds that it took, by the same path as a user's."""

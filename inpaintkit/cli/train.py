@@ -19,6 +19,7 @@ from inpaintkit.cli import _options
 @click.option("--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Change the recipe: stages.0.batch=4.")
 @click.option("--resume", is_flag=True, help="Go on with the run in --out, by its original plan.")
 @click.option("--stop-after", type=click.IntRange(1), metavar="STEPS", help="Pause after this many more steps.")
+@click.option("--track", metavar="NAME", multiple=True, help="Also send scores to tensorboard, wandb, mlflow...")
 @_options.device
 def command(recipe: str, **options: Any) -> None:
     """Train a model from a recipe.

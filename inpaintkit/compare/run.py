@@ -1,8 +1,6 @@
 """Train several recipes alike, over several seeds, and benchmark them."""
 
-import json
 import logging
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,19 +12,15 @@ from inpaintkit.bench import bench, outputs
 from inpaintkit.bench.measure import failure
 from inpaintkit.bench.run import find_suites, split_options
 from inpaintkit.bench.summary import Report
+from inpaintkit.compare.plan import keep_to_plan, with_test_split
 from inpaintkit.compare.seeds import over_seeds
-from inpaintkit.datasets import Folder, find, items
 from inpaintkit.errors import InpaintError
-from inpaintkit.files import atomic
-from inpaintkit.files.journal import digest
 from inpaintkit.fill import Model, from_pretrained
 from inpaintkit.hardware.distributed import join
 from inpaintkit.hub import checkpoint
 from inpaintkit.hub import config as configs
 from inpaintkit.train import Recipe, load_recipe, state, train
 
-FORMAT = 1
-TEST_SHARE = 0.2
 logger = logging.getLogger(__name__)
 
 
@@ -56,7 +50,7 @@ def compare(
     processes, _ = join(device)
     others = [from_pretrained(model, device=device) for model in models]
     with processes.main_process_first():
-        data = _with_test_split(data, chosen.data_root, folder / "data")
+        data = with_test_split(data, chosen.data_root, folder / "data")
         find_suites(datasets or [data], chosen, folder)  # a mistake here should not wait for the training to end
     named = _named(recipes)
     if both := named.keys() & {model.name for model in others}:
@@ -84,7 +78,8 @@ def train_each(
     """The training half of `compare`: each recipe's models, one for each seed, and the runs that failed."""
     processes, _ = join(device)
     with processes.main_process_first():
-        _keep_to_plan(folder / "plan.json", recipes, init)
+        start = None if init is None else checkpoint.checksum(from_pretrained(init, device="cpu").weights)
+        keep_to_plan(folder, recipes, start)
     runs: dict[str, list[Model]] = {}
     failures = []
     for name, recipe in recipes.items():
@@ -94,8 +89,6 @@ def train_each(
             logger.info("Training %s", label)
             try:
                 resume = (run / state.FILE).is_file()
-                if not resume and run.is_dir() and processes.is_main_process:
-                    shutil.rmtree(run)  # it was killed during its first save
                 processes.wait_for_everyone()
                 train(seeded, run, data_root=data_root, init=init, resume=resume, device=device)
             except Exception as error:  # one recipe that diverges should not cost the others their night
@@ -117,46 +110,3 @@ def _named(recipes: Sequence[str | Path] | dict[str, Recipe]) -> dict[str, Recip
     if twice := [name for name in names if names.count(name) > 1]:
         raise InpaintError(f"Two recipes are named '{twice[0]}'. Rename one.")
     return dict(zip(names, map(load_recipe, recipes), strict=True))
-
-
-def _with_test_split(data: str | Path, data_root: str | Path | None, links: Path) -> str | Path:
-    """A plain folder would be tested on what it trained on, so it is split, by links to its files."""
-    dataset, names = find(data, data_root), [item.name for item in items(data, "train", data_root)]
-    if not isinstance(dataset, Folder):
-        return data
-    dataset.keep_out(links.parent)
-    if dataset.is_split:
-        return dataset.root.resolve()
-    if len(names) < 2:
-        raise InpaintError(f"{data} needs at least two files: one to train on and one to test on.")
-    tested = set(sorted(names, key=digest)[: max(1, round(TEST_SHARE * len(names)))])
-    wanted = {links / ("test" if name in tested else "train") / name: dataset.root.resolve() / name for name in names}
-    if any(wanted.get(link) != link.readlink() for link in links.rglob("*") if link.is_symlink()):
-        raise InpaintError(f"{links.parent} was started on other files than {data} holds. Choose another `out`.")
-    for link, target in wanted.items():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        if not link.is_symlink():
-            link.symlink_to(target)
-    logger.info("Holding out %d of the %d files in %s to test on.", len(tested), len(names), data)
-    return links.resolve()
-
-
-def _plan(start: Any, recipe: Recipe) -> dict[str, Any]:
-    return {"init": start, "recipe": recipe.model_dump(mode="json", exclude={"seed"})}
-
-
-def _keep_to_plan(path: Path, planned: dict[str, Recipe], init: str | Path | Model | None) -> None:
-    """Runs that were trained under other terms must not end up in one table."""
-    start = init and checkpoint.checksum(from_pretrained(init, device="cpu").weights)
-    earlier: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"format": FORMAT, "recipes": {}}
-    configs.check_format(earlier.get("format"), FORMAT, path)
-    for name, recipe in planned.items():
-        plan, before = _plan(start, recipe), earlier["recipes"].get(name)
-        # Parsed again, so that it has the defaults of keys that were added since.
-        same = before and plan == _plan(before["init"], Recipe.parse(before["recipe"], str(path)))
-        if not same and any((path.parent / "runs" / name).glob(f"*/{state.FILE}")):
-            raise InpaintError(
-                f"{path.parent} trained '{name}' with another recipe, data, `steps` or `init`. Choose another `out`."
-            )
-        earlier["recipes"][name] = plan
-    atomic.write_text(path, json.dumps(earlier, indent=2) + "\n")

@@ -1,5 +1,6 @@
 """Find a dataset by name or folder."""
 
+import json
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,12 @@ import numpy as np
 from inpaintkit import files, registry
 from inpaintkit.errors import InpaintError, suggestion
 from inpaintkit.files.pairing import MaskFolder, is_companion
+from inpaintkit.hub.config import check_format
 from inpaintkit.interfaces import Dataset, Item, ReadOptions, Split
 
 AS_STORED = ReadOptions()
+SPLIT = "inpaintkit-split.json"
+"""In a folder, it stands for `train/` and `test/`: it lists those files of another folder, its "root"."""
 
 
 def file_item(
@@ -44,10 +48,14 @@ class Folder(Dataset):
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.is_split = (root / "train").is_dir() and (root / "test").is_dir()
+        self.is_split = (root / SPLIT).is_file() or ((root / "train").is_dir() and (root / "test").is_dir())
         self.where = f"inpaintkit reads {', '.join(sorted(files.suffixes()))}."
 
     def items(self, split: Split) -> list[Item]:
+        if (self.root / SPLIT).is_file():
+            listed = json.loads((self.root / SPLIT).read_bytes())
+            check_format(listed.get("format"), 1, self.root / SPLIT)
+            return [file_item(Path(listed["root"]), name, None, self.options) for name in listed[split]]
         folder = self.root / split if self.is_split else self.root
         names = file_names(folder)
         by_parent = defaultdict(list)

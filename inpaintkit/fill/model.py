@@ -107,7 +107,11 @@ ModelName = str | Path | Model
 
 
 def from_pretrained(
-    model: ModelName | None = None, *, revision: str | None = None, device: "str | torch.device | None" = None
+    model: ModelName | None = None,
+    *,
+    revision: str | None = None,
+    device: "str | torch.device | None" = None,
+    **options: Any,
 ) -> Model:
     """Load a model.
 
@@ -115,10 +119,13 @@ def from_pretrained(
         model: A registered name, else a folder or file that exists, else "org/repo" on the Hub. None is the default.
         revision: A tag, branch or commit of a Hub repository.
         device: Where a network runs, such as "cpu" or "cuda:1". By default, the best available.
+        options: The model's own, in place of those that it was saved with, such as a sampler's `steps`.
 
     >>> model = inpaintkit.from_pretrained("saad", device="cpu")
     """
     if isinstance(model, Model):
+        if options:
+            raise InpaintError(f"{model.name} is already loaded. Give its name or folder to load it with options.")
         return model
     name = registry.default("model").name if model is None else str(model)
     found = locate(name, revision, may_be_name=not isinstance(model, Path))
@@ -127,10 +134,11 @@ def from_pretrained(
         if isinstance(found, Path):
             from inpaintkit.hub import checkpoint
 
-            filler, config = checkpoint.read(found)
+            filler, config = checkpoint.read(found, options)
         else:
-            filler, spec = configs.create(found)
+            filler, spec = configs.create(found | options)
             config = {"format": configs.FORMAT, "generator": spec}
+    name += "".join(f", {key}={value}" for key, value in options.items())
     return Model(name, as_method(filler, device), config, found if isinstance(found, Path) else None)
 
 

@@ -31,7 +31,8 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
             notes = json.loads((file.metadata() or {}).get("inpaintkit", "{}"))
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            # Copies, because Windows cannot replace a file that is still mapped.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, json.JSONDecodeError) as error:
         raise InpaintError(f"{path} is cut short or is not a safetensors file ({error}). Copy it again.") from error
     if notes.get("sha256") != checksum(tensors):
@@ -57,7 +58,7 @@ def write(folder: Path, weights: Tensors, config: dict[str, Any], *, half: bool 
     atomic.write_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")
 
 
-def read(folder: Path) -> tuple[Generator | Method, dict[str, Any]]:
+def read(folder: Path, options: dict[str, Any]) -> tuple[Generator | Method, dict[str, Any]]:
     for name in (CONFIG, WEIGHTS):
         if not (folder / name).is_file():
             raise InpaintError(f"{folder} has no {name}. A checkpoint is {CONFIG} and {WEIGHTS}; pickles never load.")
@@ -67,6 +68,7 @@ def read(folder: Path) -> tuple[Generator | Method, dict[str, Any]]:
         raise InpaintError(
             f"{folder / WEIGHTS} belongs to another generator than {CONFIG} names: {notes.get('generator')}."
         )
+    config["generator"] |= options
     generator, _ = configs.create(config["generator"])
     if isinstance(generator, Generator):
         load_weights(generator, weights, str(folder / WEIGHTS))

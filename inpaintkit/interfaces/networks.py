@@ -4,6 +4,8 @@ Images are float (B, C, H, W) in [0, 1]. Holes are float (B, 1, H, W), with 1 wh
 Constructors take only keyword options that JSON can hold, because recipes and checkpoints store them.
 """
 
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import torch
@@ -11,6 +13,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit.interfaces.methods import Needs
+
+Outputs = Mapping[str, Tensor | tuple[Tensor, Tensor]]
 
 
 class Generator(nn.Module, Needs):
@@ -23,8 +27,15 @@ class Generator(nn.Module, Needs):
         """`image` is 0 in the hole. Return "image" and any other outputs, such as "coarse" or "uncertainty"."""
         raise NotImplementedError
 
+    def training_pass(self, output: str, truth: Tensor, hole: Tensor, draft: Tensor | None) -> Outputs:
+        """The only pass that sees the truth. Diffusion and flow matching override it, to learn from a noised truth.
+
+        An output may be a pair, of a prediction and its target.
+        """
+        return self.compute(output, truth * (1 - hole), hole, draft)
+
     def compute(self, output: str, image: Tensor, hole: Tensor, draft: Tensor | None = None) -> dict[str, Tensor]:
-        """The forward pass of a training stage. Override it to skip what `output` does not need."""
+        """The forward pass up to a stage's output. Override it to skip what `output` does not need."""
         return self(image, hole)
 
     def draft(self, output: str, image: Tensor, hole: Tensor) -> Tensor | None:
@@ -40,6 +51,16 @@ class Discriminator(nn.Module):
     def forward(self, image: Tensor, hole: Tensor) -> list[Tensor]:
         """One tensor of logits per critic; high means fake. Local crops depend on the hole alone."""
         raise NotImplementedError
+
+    def features(self, image: Tensor, hole: Tensor) -> list[Tensor]:
+        """Its inner (B, any, h, w) maps, for feature matching. By default, those of its hidden convolutions."""
+        maps: list[Tensor] = []
+        with ExitStack() as hooks:
+            for layer in self.modules():
+                if isinstance(layer, nn.Conv2d) and layer.out_channels > 1:
+                    hooks.enter_context(layer.register_forward_hook(lambda _, __, output: maps.append(output)))
+            self(image, hole)
+        return maps
 
     def fakeness(self, hole: Tensor, logits: Tensor) -> Tensor:
         """The target for a fake's logits: ones, or for a segmentor the hole. A real image's target is zero."""
@@ -65,7 +86,10 @@ class Pair:
 
 
 class Loss(nn.Module):
-    """A term of the objective. Override either side or both; None adds nothing."""
+    """A term of the objective. Override either side or both; None adds nothing.
+
+    Its own parameters learn with the network whose term they are in. Freeze any that should not.
+    """
 
     adversarial: bool = False
     """Whether it needs a discriminator."""

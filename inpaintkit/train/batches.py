@@ -19,6 +19,10 @@ class Batch:
     gaps: Tensor
     draft: Tensor | None
 
+    def split(self, count: int) -> "list[Batch]":
+        drafts = [None] * count if self.draft is None else self.draft.chunk(count)
+        return list(map(Batch, self.truth.chunk(count), self.hole.chunk(count), self.gaps.chunk(count), drafts))
+
 
 class Batches:
     """Fresh examples, read a step ahead; or, if the stage sets `examples`, a fixed pool whose drafts are kept."""
@@ -32,7 +36,7 @@ class Batches:
             raise InpaintError(
                 f"stages.{index}.batch is {self.stage.batch}, which {ranks} processes cannot share evenly."
             )
-        self.slots = range(rank, self.stage.batch, ranks)
+        self.slots = range(rank, self.stage.batch * self.stage.accumulate, ranks)
         self.pool: dict[int, Tensor] = {}
         self.reader = ThreadPoolExecutor(1)
         self.ahead: dict[int, Future[list[Example]]] = {}

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from inpaintkit import registry
+from inpaintkit.errors import InpaintError
 from inpaintkit.files import atomic
 from inpaintkit.hardware.device import has_bfloat16
 from inpaintkit.hub import checkpoint
@@ -27,8 +29,8 @@ from inpaintkit.train import state as states
 from inpaintkit.train.batches import Batches
 from inpaintkit.train.card import model_card
 from inpaintkit.train.examples import Examples
-from inpaintkit.train.recipe import Recipe
-from inpaintkit.train.stage import StageTrainer
+from inpaintkit.train.recipe import Recipe, Stage
+from inpaintkit.train.stage import StageTrainer, bfloat16_fault
 from inpaintkit.train.validation import Validator, write_scores
 
 SAVE_SECONDS = 60  # the most work that a kill can lose
@@ -44,13 +46,16 @@ class Run:
         self.examples = Examples(self.recipe, Path(state.data_root) if state.data_root else None)
         self.validator = Validator(self.examples, device)
         self.trainers = self._trainers()
+        self.averaged = deepcopy(self.generator).requires_grad_(False) if self.recipe.ema else self.generator
+        """The weights that are validated and kept."""
+        self.trackers: list[Any] = []
         self.interrupted = False
 
     def train(self, saved: Tensors | None, stop_after: int | None) -> None:
         """Go on until the plan ends, `stop_after` more steps are done, or a signal arrives."""
         state = self.state
         if saved:
-            states.restore(self.trainers[state.stage], saved)
+            states.restore(self.trainers[state.stage], self.averaged, saved)
         last_step = None if stop_after is None else state.step + stop_after
         console = Console(stderr=True)
         hidden = not (console.is_terminal and self.processes.is_main_process)
@@ -83,25 +88,34 @@ class Run:
             logger.warning("Stopped after step %d. Add `resume=True` to go on.", state.step)
             raise KeyboardInterrupt
 
-    def _trainers(self) -> list[StageTrainer]:
+    def _trainers(self) -> dict[int, StageTrainer]:
         """All stages are built first, so that a mistake in the last one shows before hours are spent."""
-        precision = self.recipe.precision
-        bfloat16 = precision == "bfloat16" or (precision == "auto" and has_bfloat16(self.device))
         average = self._average if self.processes.num_processes > 1 else None
-        trainers: list[StageTrainer] = []
-        for index, stage in enumerate(self.recipe.stages):
+        trainers, before = dict[int, StageTrainer](), None
+        for index, stage in ((index, stage) for index, stage in enumerate(self.recipe.stages) if stage.steps):
+            bfloat16 = self._in_bfloat16(stage)
             self._seed(index)
-            before = trainers[-1] if trainers else None
             discriminator: Discriminator | None = None
             if before and (before.stage.output, before.stage.discriminator) == (stage.output, stage.discriminator):
                 discriminator = before.discriminator
             elif stage.discriminator:
                 entry = registry.find("discriminator", stage.discriminator.name)
                 discriminator = entry.create(**stage.discriminator.options).to(self.device)
-            trainers.append(
-                StageTrainer(stage, self.generator, discriminator, self.device, bfloat16=bfloat16, average=average)
-            )
+            before = StageTrainer(stage, self.generator, discriminator, self.device, bfloat16=bfloat16, average=average)
+            trainers[index] = before
         return trainers
+
+    def _in_bfloat16(self, stage: Stage) -> bool:
+        precision = self.recipe.precision
+        if precision == "float32" or (precision == "auto" and not has_bfloat16(self.device)):
+            return False
+        example = self.examples.training(stage.size, 0)
+        truth, hole = (each[None].to(self.device) for each in (example.truth, example.hole + example.gaps))
+        if (fault := bfloat16_fault(self.generator, stage.output, truth, hole)) and precision == "bfloat16":
+            raise InpaintError(f'The generator fails in bfloat16 ({fault}). Set precision = "auto".')
+        if fault:
+            logger.info("Training in float32, since the generator fails in bfloat16 (%s).", fault)
+        return not fault
 
     def _step(self, batches: Batches) -> None:
         state, started = self.state, time.monotonic()
@@ -110,6 +124,9 @@ class Run:
         for name, value in self.trainers[state.stage].step(batch, state.stage_step, self._progress()).items():
             total, count = state.loss_sums.get(name, (0.0, 0))
             state.loss_sums[name] = [total + value, count + 1]
+        if self.recipe.ema:
+            # Early on it remembers less, or the untrained weights would linger.
+            _follow(self.averaged, self.generator, min(self.recipe.ema, (1 + state.step) / (10 + state.step)))
         seconds = time.monotonic() - started
         if self.processes.num_processes > 1:  # all must agree on when to stop
             seconds, signalled = self._average(torch.tensor([seconds, self.signalled], device=self.device)).tolist()
@@ -138,11 +155,13 @@ class Run:
         state.loss_sums = {}
         if not self.processes.is_main_process:
             return
-        scores = self.validator.run(self.generator, output, self.folder / "samples" / f"{state.step:07}.png")
+        scores = self.validator.run(self.averaged, output, self.folder / "samples" / f"{state.step:07}.png")
         row = {"step": state.step, "stage": state.stage + 1, "minutes": round(state.seconds / 60, 2)}
         state.scores.append(row | {name: round(value, 5) for name, value in (scores | losses).items()})
         logger.info("step %d  %s", state.step, "  ".join(f"{name} {value:.4g}" for name, value in scores.items()))
         write_scores(self.folder / "scores.csv", state.scores)
+        for tracker in self.trackers:
+            tracker.log(scores | losses, step=state.step)
         # Stages train different things, so scores compete within a stage only.
         if state.best is None or not self.validator.merit(scores) <= state.best:
             state.best = self.validator.merit(scores)
@@ -153,7 +172,7 @@ class Run:
             self._write_checkpoint(self.folder / "last", {})
             if not self.state.scores:  # so that the folder works as a model before its first validation
                 self._write_checkpoint(self.folder, {})
-            states.save(self.folder, self.state, self.trainers[self.state.stage])
+            states.save(self.folder, self.state, self.trainers[self.state.stage], self.averaged)
 
     def _write_checkpoint(self, folder: Path, scores: dict[str, float]) -> None:
         shared = Recipe.model_validate(configs.without_local_paths(self.state.recipe))
@@ -165,7 +184,7 @@ class Run:
         }
         training |= {key: value for key, value in (("init", self.state.init), ("validation", scores)) if value}
         config = {"format": configs.FORMAT, "generator": self.state.recipe["generator"], "training": training}
-        checkpoint.write(folder, self.generator.state_dict(), config)
+        checkpoint.write(folder, self.averaged.state_dict(), config)
         atomic.write_text(folder / configs.RECIPE, shared.to_toml())
         atomic.write_text(folder / configs.CARD, model_card(config))
 
@@ -192,3 +211,11 @@ class Run:
         finally:
             for number, handler in previous.items():
                 signal.signal(number, handler)
+
+
+@torch.no_grad()
+def _follow(averaged: Generator, generator: Generator, decay: float) -> None:
+    for mean, weight in zip(averaged.parameters(), generator.parameters(), strict=True):
+        mean.lerp_(weight, 1 - decay)
+    for kept, statistic in zip(averaged.buffers(), generator.buffers(), strict=True):
+        kept.copy_(statistic)

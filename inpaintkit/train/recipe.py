@@ -83,12 +83,12 @@ class Validation(Table):
     best: str = Field(default_factory=lambda: validating()[0])
 
 
-class Optimiser(Table):
-    name: Literal["adam", "adamw", "adadelta", "muon"] = "adam"
+class Optimiser(Part):
+    name: str = "adam"
     rate: PositiveFloat = 1e-4
     betas: tuple[Fraction, Fraction] = (0.9, 0.999)
     weight_decay: NonNegativeFloat = 0.0
-    schedule: Literal["constant", "decay"] = "constant"
+    schedule: str | Part = "constant"
     clip: PositiveFloat | None = None
 
 
@@ -99,6 +99,7 @@ class Stage(Table):
     warm_up: bool = False
     size: PositiveInt = 256
     batch: PositiveInt = 8
+    accumulate: PositiveInt = 1
     examples: PositiveInt | None = None
     crop: PositiveInt | None = None
     optimiser: Optimiser = Optimiser()
@@ -114,6 +115,7 @@ class Recipe(Table):
     seed: NonNegativeInt = 0
     minutes: PositiveFloat | None = None
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    ema: Fraction | None = None
     generator: Part
     data: list[Source] = []
     holes: list[Holes] = Field(default_factory=lambda: [Holes(name=registry.default("holes").name)], min_length=1)

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from inpaintkit.hub import checkpoint
 from inpaintkit.hub import config as configs
 from inpaintkit.interfaces import Generator
 from inpaintkit.train import state as states
+from inpaintkit.train.folder import alone_in, last_save, never_saved
 from inpaintkit.train.loop import Run
 from inpaintkit.train.recipe import Recipe, load_recipe
+from inpaintkit.train.tracking import check_installed, trackers
 
 logger = logging.getLogger(__name__)
 
@@ -34,13 +37,16 @@ def train(
     overrides: Sequence[str] = (),
     resume: bool = False,
     stop_after: int | None = None,
+    track: Sequence[str] = (),
     device: str | None = None,
 ) -> Path:
     """Train by a recipe into the folder `out`, which then loads as a model. The options are the command's."""
     folder, asked = Path(out), load_recipe(recipe)
     if data is not None and (isinstance(data, Path) or data not in registry.names("dataset")) and Path(data).exists():
         data = Path(data).resolve()  # a run may be resumed from another working directory
-    if resume:
+    check_installed(track)
+    seen, afresh = last_save(folder), never_saved(folder)
+    if resume := resume and not afresh:
         state, saved = states.read(folder)
         planned = Recipe.model_validate(state.recipe)
         same_generator = asked.generator.name == planned.generator.name
@@ -56,7 +62,7 @@ def train(
             logger.info("The run in %s has already finished.", folder)
             return folder
     else:
-        if any((folder / name).exists() for name in (states.FILE, *configs.FILES)):
+        if not afresh and any((folder / name).exists() for name in (states.FILE, *configs.FILES)):
             raise InpaintError(
                 f"{folder} holds files that training would replace. Add `resume=True`, or choose another `out`."
             )
@@ -77,7 +83,13 @@ def train(
         state.data_root = str(Path(data_root).resolve())
     run = Run(state, generator, folder, processes, place)
     processes.wait_for_everyone()  # no process may write before all have found the folder free
-    run.train(saved, stop_after)
+    with ExitStack() as held:
+        if processes.is_main_process:
+            held.enter_context(alone_in(folder, seen))
+            run.trackers = trackers(track, folder, place.type == "cpu")
+            for tracker in run.trackers:
+                held.callback(tracker.finish)
+        run.train(saved, stop_after)
     return folder
 
 

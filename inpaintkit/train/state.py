@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from torch import nn
+from torch import as_tensor, nn
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.hub import checkpoint
@@ -12,8 +12,8 @@ from inpaintkit.hub import config as configs
 from inpaintkit.hub.checkpoint import Tensors
 from inpaintkit.train.stage import StageTrainer
 
-FORMAT = 1
-FILE = "state.safetensors"
+FORMAT = 2  # 1 had no averaged weights, and none of losses
+FILE, UNSAVED = "state.safetensors", ".unsaved"
 
 
 @dataclass
@@ -34,16 +34,17 @@ class State:
     """Each loss's total and count since the last validation."""
 
 
-def save(folder: Path, state: State, trainer: StageTrainer) -> None:
+def save(folder: Path, state: State, trainer: StageTrainer, averaged: nn.Module) -> None:
     tensors = {
         f"{side}/{name}": tensor
-        for side, network in _networks(trainer).items()
+        for side, network in _networks(trainer, averaged).items()
         for name, tensor in network.state_dict().items()
     }
-    for side, optimiser in trainer.optimisers.items():
-        for index, moments in optimiser.state_dict()["state"].items():
-            tensors |= {f"{side}_optimiser/{index}.{name}": tensor for name, tensor in moments.items()}
+    for side, descent in trainer.optimisers.items():
+        for index, moments in descent.optimiser.state_dict()["state"].items():
+            tensors |= {f"{side}_optimiser/{index}.{name}": as_tensor(each) for name, each in moments.items()}
     checkpoint.write_tensors(folder / FILE, tensors, {"format": FORMAT, "state": asdict(state)})
+    (folder / UNSAVED).unlink(missing_ok=True)
 
 
 def read(folder: Path) -> tuple[State, Tensors]:
@@ -59,11 +60,11 @@ def part(tensors: Tensors, name: str) -> Tensors:
     return {key.removeprefix(f"{name}/"): tensor for key, tensor in tensors.items() if key.startswith(f"{name}/")}
 
 
-def restore(trainer: StageTrainer, tensors: Tensors) -> None:
-    for name, network in _networks(trainer).items():
-        network.load_state_dict(part(tensors, name))
-    for side, optimiser in trainer.optimisers.items():
-        moments: dict[int, Tensors] = {}
+def restore(trainer: StageTrainer, averaged: nn.Module, tensors: Tensors) -> None:
+    for name, network in _networks(trainer, averaged).items():
+        network.load_state_dict(part(tensors, name), strict=name != "losses")
+    for side, descent in trainer.optimisers.items():
+        optimiser, moments = descent.optimiser, dict[int, Tensors]()
         for key, tensor in part(tensors, f"{side}_optimiser").items():
             index, name = key.split(".")
             # The fused optimiser needs each moment laid out in memory like its weight.
@@ -73,6 +74,11 @@ def restore(trainer: StageTrainer, tensors: Tensors) -> None:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
 
 
-def _networks(trainer: StageTrainer) -> dict[str, nn.Module]:
-    networks = {"generator": trainer.generator, "discriminator": trainer.discriminator}
+def _networks(trainer: StageTrainer, averaged: nn.Module) -> dict[str, nn.Module]:
+    networks = {
+        "generator": trainer.generator,
+        "averaged": None if averaged is trainer.generator else averaged,
+        "discriminator": trainer.discriminator,
+        "losses": trainer.learning,
+    }
     return {name: network for name, network in networks.items() if network is not None}

@@ -31,7 +31,9 @@ class _OneOutput(Generator):
 
     def forward(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
         draft = self.generator.draft(self.output, image, hole)
-        output = self.generator.compute(self.output, image, hole, draft)[self.output][:, : image.shape[1]]
+        outputs = self.generator.compute(self.output, image, hole, draft)
+        # An output that only the training pass has, such as a velocity, is no picture.
+        output = outputs[self.output if self.output in outputs else "image"][:, : image.shape[1]]
         return {"image": torch.nn.functional.interpolate(output, image.shape[-2:], mode="bilinear")}
 
 

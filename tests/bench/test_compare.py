@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 from inpaintkit import InpaintError, figures
+from inpaintkit.bench import bench
 from inpaintkit.compare import compare
+from inpaintkit.datasets import items
 from inpaintkit.train import train
 
 RECIPE = """
@@ -52,9 +54,38 @@ def test_equal_runs_give_mean_and_spread_and_resume(recipes, pictures, tmp_path,
     assert [model["training"]["steps"] for model in report["models"][:4]] == [2] * 4
     assert "two/seed-1 was trained on" in (out / "compare.md").read_text("utf-8")
 
-    trained, tested = ({path.name for path in (out / "data" / split).iterdir()} for split in ("train", "test"))
+    assert {tuple(test["models"]) for test in report["comparisons"]} == {
+        ("mean", "one"),
+        ("mean", "two"),
+        ("one", "two"),
+    }
+    assert not any(path.is_symlink() for path in out.rglob("*"))  # Windows seldom allows them
+    trained, tested = ({item.name for item in items(out / "data", split)} for split in ("train", "test"))
     assert (len(trained - tested), report["datasets"][0]["pictures"]) == (6, 2)
     assert "another recipe, data, --steps" in cli(*command, 3).stderr
+
+
+def test_the_page_ranks_recipes_and_one_seed_settles_nothing(recipes, tmp_path):
+    compare(recipes, tmp_path, data="synthetic", steps=1, limit=8, size=32, lpips=False)
+    page = (tmp_path / "bench" / "report.html").read_text("utf-8")
+    assert "one run of a recipe cannot tell it from luck" in page
+    assert {*re.findall(r">1</td><td[^>]*>(\w+)<", page)} < {"one", "two"} and "deviation over training seeds" in page
+
+
+def test_a_folder_that_the_first_release_split_by_links_goes_on(recipes, pictures, tmp_path, no_report):
+    out = tmp_path / "out"
+    report = compare(recipes[:1], out, data=pictures, steps=1, lpips=False)
+    for split in ("train", "test"):
+        (out / "data" / split).mkdir()
+        for item in items(out / "data", split):
+            (out / "data" / split / item.name).symlink_to(pictures / item.name)
+    (out / "data" / "inpaintkit-split.json").unlink()
+    linked = bench(out / "runs" / "one" / "seed-0" / "last", out / "data", lpips=False)
+    assert linked["datasets"][0]["fingerprint"] == report["datasets"][0]["fingerprint"]
+    assert compare(recipes[:1], out, data=pictures, steps=1, lpips=False)["results"] == report["results"]
+    (pictures / "0.png").unlink()
+    with pytest.raises(InpaintError, match="started on other files"):
+        compare(recipes[:1], out, data=pictures, steps=1, lpips=False)
 
 
 def test_a_recipe_that_fails_does_not_stop_the_others(recipes, pictures, tmp_path, no_report):

@@ -56,7 +56,7 @@ def test_the_guide_shows_the_package_as_it_is():
 
 def test_its_own_tests_pass(site):
     report = python("-m", "pytest", "-p", "no:cacheprovider", TUTORIAL / "test_tutorial.py", sites=[site])
-    assert "2 passed" in succeeded(report)
+    assert "3 passed" in succeeded(report)
 
 
 def test_it_trains_and_stands_in_the_benchmark(site, tmp_path):

@@ -72,6 +72,34 @@ def test_a_death_in_mid_save_loses_nothing(recipe, straight, tmp_path, monkeypat
     assert outcome(train(recipe, folder, resume=True)) == straight
 
 
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_death_in_the_first_save_blocks_nothing(recipe, straight, tmp_path, monkeypatch, resume):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(state, "save", lambda *_: sys.exit())
+        train(recipe, tmp_path / "run")
+    assert (tmp_path / "run" / "model.safetensors").exists()
+    assert outcome(train(recipe, tmp_path / "run", resume=resume)) == straight
+    (tmp_path / "run" / state.FILE).unlink()
+    with pytest.raises(InpaintError, match="would replace"):
+        train(recipe, tmp_path / "run")
+
+
+@pytest.mark.parametrize(("step", "resume"), [(2, False), (9, True)])
+def test_a_second_run_into_one_folder_is_refused(recipe, straight, tmp_path, monkeypatch, step, resume):
+    def second(_):
+        with torch.random.fork_rng(), pytest.raises(InpaintError, match="Another run is training"):
+            train(recipe, tmp_path / "run", resume=resume)
+
+    before_step(monkeypatch, step, second)
+    assert outcome(train(recipe, tmp_path / "run")) == straight
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_resumed_state_is_not_left_mapped_which_windows_could_not_replace(recipe, tmp_path):
+    _, tensors = state.read(train(recipe, tmp_path / "run", stop_after=1))
+    assert tensors and str(tmp_path) not in Path("/proc/self/maps").read_text()
+
+
 def test_a_loss_that_is_not_finite_never_reaches_the_saved_weights(recipe, tmp_path, monkeypatch):
     before_step(monkeypatch, 9, lambda trainer: next(trainer.discriminator.parameters()).data.fill_(torch.nan))
     with pytest.raises(InpaintError, match="no longer finite"):
@@ -120,6 +148,16 @@ def test_init_skips_the_warm_up_and_gives_its_steps_to_the_rest(recipe, tmp_path
     ]
 
 
+@pytest.mark.parametrize(
+    "optimiser",
+    ['{name="sgd", momentum=0.9, schedule="OneCycleLR"}', '{name="NAdam", schedule={name="StepLR", step_size=3}}'],
+)
+def test_averaged_weights_and_any_optimiser_and_schedule_resume_exactly(recipe, tmp_path, optimiser):
+    overrides = ["ema=0.9", f"stages.1.optimiser={optimiser}", "stages.1.accumulate=2"]
+    paused = train(recipe, tmp_path / "paused", overrides=overrides, stop_after=13)
+    assert outcome(train(recipe, paused, resume=True)) == outcome(train(recipe, tmp_path / "run", overrides=overrides))
+
+
 def test_a_run_resumes_after_its_recipe_was_renewed(recipe, straight, tmp_path):
     folder = train(recipe, tmp_path / "run", stop_after=8)
     recipe.write_text('summary = "wider"' + recipe.read_text().replace("width = 4", "width = 8"))
@@ -146,6 +184,12 @@ def test_a_run_is_never_overwritten_and_a_resume_keeps_its_plan(recipe, tmp_path
         ("stages.1.train=['nothing']", "no module 'nothing'"),
         ("stages.0.losses.0.name=lsgan", "needs a discriminator"),
         ("generator={name='telea'}", "no weights"),
+        ("stages.1.optimiser.name=rmsporp", "Did you mean 'rmsprop'"),
+        ("stages.1.optimiser.name=lbfgs", "needs its closure"),
+        ("stages.1.optimiser.rte=1", "rte"),
+        ("stages.1.optimiser.schedule=StepLR", "step_size"),
+        ("holes=[{name='stroke'}]", "Did you mean 'strokes'"),
+        ("validation.best=psrn", "Did you mean 'psnr'"),
         ("data=[]", "`data`"),
         ("stages.*.steps=0", "no stage has any steps"),
     ],
@@ -164,7 +208,7 @@ from inpaintkit.train.loop import Run
 
 def report(self, *arguments, original=Run.train):
     original(self, *arguments)
-    networks = (self.generator, self.trainers[-1].discriminator)
+    networks = (self.generator, self.trainers[1].discriminator)
     with open(f"{sys.argv[2]}.rank{os.environ['RANK']}", "w") as file:
         json.dump([checksum(network.state_dict()) for network in networks], file)
 

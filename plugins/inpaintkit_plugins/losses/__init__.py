@@ -8,6 +8,7 @@ LOSSES = {
     "discounted-l1": ("pixels:DiscountedL1", "Absolute error that counts less deep in the hole (CAM)"),
     "lbp": ("lbp:LBP", "Difference of local binary patterns, for texture (TMGAN)"),
     "perceptual": ("perceptual:Perceptual", "Difference of ResNet-18 features (after Johnson et al. 2016)"),
+    "feature-matching": ("matching:FeatureMatching", "Difference of the discriminator's features (pix2pixHD, LaMa)"),
     "log-error": ("pixels:LogError", "Each image's PSNR, as a loss"),
     "grain": ("grain:Grain", "Keeps as much fine detail as the truth has"),
     "laplace": ("pixels:Laplace", "Teaches a last channel to predict the error"),

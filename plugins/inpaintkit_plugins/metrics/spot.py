@@ -87,7 +87,7 @@ def areas(measured: Sequence[np.ndarray], sources: Sequence[str]) -> np.ndarray:
         count, (real, filled), product = (each.sum(0) - each[place] for each in (counts, sums, products))
         covariance = product / count - np.outer(real + filled, real + filled) / count**2
         probe = solve(covariance + np.diag(RIDGE * covariance.diagonal() + 1e-6), filled - real, assume_a="pos")
-        for number in usable[fold == place]:
+        for number in usable[fold == place].tolist():
             real_answers, filled_answers = (each.astype(float) @ probe for each in measured[number])
             found[number] = (1 + np.sign(filled_answers[:, None] - real_answers).mean()) / 2
     return found

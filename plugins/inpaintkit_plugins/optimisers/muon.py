@@ -19,9 +19,9 @@ class Muon(torch.optim.Optimizer):
     """Biases, and layers with only a few outputs, take Adam's step."""
 
     def __init__(
-        self, weights: Iterable[nn.Parameter], rate: float, betas: tuple[float, float], weight_decay: float
+        self, weights: Iterable[nn.Parameter], lr: float, betas: tuple[float, float], weight_decay: float
     ) -> None:
-        super().__init__(weights, {"lr": rate, "betas": betas, "weight_decay": weight_decay})
+        super().__init__(weights, {"lr": lr, "betas": betas, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
