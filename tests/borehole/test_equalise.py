@@ -1,10 +1,9 @@
 """`equalise`."""
 
 import numpy as np
-import pytest
 from PIL import Image
 
-from inpaintkit import InpaintError, fill_file, inpaint
+from inpaintkit import fill_file, inpaint
 from inpaintkit_plugins.borehole.walls import fractured_wall
 
 ROWS, COLUMNS = np.indices((1300, 96))
@@ -44,6 +43,8 @@ def test_only_the_chosen_depths_change(tmp_path):
     assert np.flatnonzero(((even != UNEVEN) & ~GAPS).any(axis=1)).tolist() == [*range(100)]
 
 
-def test_a_colour_picture_is_refused():
-    with pytest.raises(InpaintError, match="not a picture"):
-        inpaint(np.zeros((*GAPS.shape, 3), "u1"), GAPS, equalise=True)
+def test_a_picture_is_evened_out_within_its_colour_scale():
+    picture = np.uint8(np.dstack([2 * UNEVEN, UNEVEN, 0 * UNEVEN]).clip(0, 255))
+    even = inpaint(picture, GAPS, model="linear", wrap="x", equalise=True)
+    assert (even[..., 1] - ROCK)[~GAPS].std() < 0.15 * (UNEVEN - ROCK)[~GAPS].std()
+    assert {*map(tuple, even.reshape(-1, 3))} <= {*map(tuple, picture[~GAPS])}

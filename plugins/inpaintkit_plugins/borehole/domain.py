@@ -32,7 +32,8 @@ class LogPlan(Plan):
     def fill(self, values: np.ndarray, step: FillStep) -> Fill:
         fill = step(values if self.equalised is None else self.equalised, self.hole, self.ignore)
         if values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)):
-            keep_to_scale(fill.image, self.hole, self.cells.measured)
+            changed = self.hole if self.equalised is None else self.hole | (self.equalised != values).any(axis=2)
+            keep_to_scale(fill.image, changed, values[self.cells.measured])
         return fill
 
     def companions(self, output: Path) -> dict[Path, Callable[[Path], None]]:
@@ -100,20 +101,19 @@ class Borehole(Domain):
 def _with_equal_buttons(plan: LogPlan, label: str) -> LogPlan:
     from inpaintkit_plugins.borehole.equalise import dead_buttons, equalised
 
-    values, rows = plan.cells.raster.values, plan.cells.rows[:, None]
-    if values.ndim == 3:
-        raise InpaintError("`equalise` needs a log of measurements, not a picture in colour. Leave it out.")
-    measured = plan.cells.measured & np.isfinite(values)
-    scaled = np.where(measured, values, 1)
-    if plan.logarithmic:
-        scaled = np.log(np.where(scaled > 0, scaled, scaled[scaled > 0].min()))
-    dead = dead_buttons(scaled, measured)
-    measured &= ~dead & (values > 0) if plan.logarithmic else ~dead
-    changed, result = measured & rows, values.copy()
-    if changed.any():
-        even = equalised(scaled, measured)[changed]
-        even = (np.exp(even) if plan.logarithmic else even).clip(values[measured].min(), values[measured].max())
-        result[changed] = even if values.dtype.kind == "f" else np.rint(even)
+    result, rows = plan.cells.raster.values.copy(), plan.cells.rows[:, None]
+    channels = np.atleast_3d(result)
+    measured = plan.cells.measured & (np.isfinite(channels) & (channels > 0 if plan.logarithmic else True)).all(axis=2)
+    scaled = np.where(measured[..., None], channels, 1).astype(np.result_type(channels, np.float32))
+    scaled = np.log(scaled) if plan.logarithmic else scaled
+    dead = dead_buttons(scaled.mean(axis=2), measured)
+    measured &= ~dead
+    changed = measured & rows
+    for channel, values in zip(np.moveaxis(channels, 2, 0), np.moveaxis(scaled, 2, 0), strict=True):
+        if changed.any():
+            even = equalised(values, measured)[changed].clip(values[measured].min(), values[measured].max())
+            even = np.exp(even) if plan.logarithmic else even
+            channel[changed] = even if channel.dtype.kind == "f" else np.rint(even)
     logger.warning(
         "%s`equalise` changed the measured values, and found %d cells of dead buttons.", label, (dead & rows).sum()
     )

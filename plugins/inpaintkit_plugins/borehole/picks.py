@@ -14,7 +14,7 @@ FLANKS = (4.5, 9)
 """How far the rock on each side of a thin trace, and of a thick one, is read."""
 PROMINENCE = 6.5
 """A fracture has this many times the usual contrast of the planes parallel to it."""
-TRACE_SCORE, BED_SCORE = 5, 7
+TRACE_SCORE, BED_SCORE = 5, 6.5
 
 
 @dataclass(frozen=True)

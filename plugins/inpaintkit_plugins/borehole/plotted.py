@@ -29,8 +29,9 @@ def with_lines_in_them(
     if not lines.any():
         return gaps
     distance, white = distance_from(channels, colour)
-    found = gaps | ((distance <= NEAR * white) & grow(lines, THICKEST) & grow(gaps, 2 * THICKEST))
-    return found | (lines & grow(found, THICKEST // 2))
+    slivers = (distance <= NEAR * white) & grow(lines, THICKEST) & grow(gaps, 2 * THICKEST) & ~gaps
+    # A line at the edge of a gap keeps the blended pixels behind it from being found.
+    return gaps | grow(slivers, 1) | (grow(lines, 2) & grow(gaps | slivers, 2))
 
 
 def _columns_that_stand_out(channels: np.ndarray, measured: np.ndarray, step: float) -> np.ndarray:
@@ -46,16 +47,14 @@ def _columns_that_stand_out(channels: np.ndarray, measured: np.ndarray, step: fl
     return found
 
 
-def keep_to_scale(picture: np.ndarray, hole: np.ndarray, measured: np.ndarray) -> None:
-    """Give each filled pixel of an 8-bit picture the nearest colour that a measured pixel has."""
+def keep_to_scale(picture: np.ndarray, changed: np.ndarray, measured: np.ndarray) -> None:
+    """Give each changed pixel of an 8-bit picture the nearest of the `measured` colours, a list of pixels."""
     from scipy.spatial import KDTree
 
-    def colours(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        distinct, which = np.unique(
-            picture[cells][:, :3] @ np.array([1, 1 << 8, 1 << 16], np.int32), return_inverse=True
-        )
+    def colours(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distinct, which = np.unique(pixels[:, :3] @ np.array([1, 1 << 8, 1 << 16], np.int32), return_inverse=True)
         return distinct[:, None] >> [0, 8, 16] & 255, which
 
-    (scale, _), (filled, which) = colours(measured), colours(hole)
+    (scale, _), (filled, which) = colours(measured), colours(picture[changed])
     if len(scale) and len(filled):
-        picture[hole, :3] = scale[KDTree(scale).query(filled)[1]][which]
+        picture[changed, :3] = scale[KDTree(scale).query(filled)[1]][which]

@@ -45,19 +45,24 @@ def calibrate(log: Log, hole: np.ndarray, period: float) -> Calibration:
     trials = _trials(log, hole, period)
     if sum(len(truth) for _, truth, _ in trials) < FEWEST_CELLS:
         return Calibration()
-    estimates, truths, rows = zip(*trials, strict=True)
+    estimates, truths, columns = zip(*trials, strict=True)
     estimate = Estimate(*map(np.concatenate, zip(*map(astuple, estimates), strict=True)))
-    truth, row = np.concatenate(truths), np.concatenate(rows)
+    truth, column = np.concatenate(truths), np.concatenate(columns)
 
     wanted, offered = truth - estimate.linear, Calibration().values(estimate) - estimate.linear
-    trust = float(np.clip(np.vdot(wanted, offered) / (np.vdot(offered, offered) + 1e-9), 0, 1))
-    left = wanted - np.float32(trust) * offered
-    fold = np.searchsorted(np.quantile(row, np.linspace(0, 1, 3 * FOLDS + 1)[1:-1]), row) % FOLDS
-    corrections, nearness = np.zeros((truth.shape[1], TERMS, 2), np.float32), _nearness(estimate)
+    # A few spikes must not decide the fit.
+    misses = np.sqrt((wanted**2 + (wanted - offered) ** 2).sum(axis=1, keepdims=True)) + 1e-9
+    say = np.sqrt(np.minimum(1, 3 * misses.mean() / misses))
+    trust = float(np.clip(np.vdot(say * wanted, say * offered) / (np.vdot(say * offered, say * offered) + 1e-9), 0, 1))
+    left = say * (wanted - np.float32(trust) * offered)
+    # The real gaps lie at other azimuths than the strips, so a fit is judged at azimuths that it has not seen.
+    fold = np.searchsorted(np.quantile(column, np.linspace(0, 1, FOLDS + 1)[1:-1]), column)
+    corrections, nearness = np.zeros((truth.shape[1], TERMS, 2), np.float32), say * _nearness(estimate)
     for channel in range(truth.shape[1]):
         terms = (estimate.terms[:, channel, :, None] * nearness[:, None]).reshape(len(truth), -1)
         weights, left[:, channel] = _ridge(terms, left[:, channel], fold)
         corrections[channel] = weights.reshape(TERMS, 2)
+    left /= say
 
     missed = np.abs(left @ log.axes.T).mean(axis=1)
     bins = np.array_split(np.argsort(estimate.error), np.clip(len(missed) // 1000, 1, 8))
@@ -72,7 +77,7 @@ def _nearness(estimate: Estimate) -> np.ndarray:
 
 
 def _trials(log: Log, hole: np.ndarray, period: float) -> list[tuple[Estimate, np.ndarray, np.ndarray]]:
-    """At depths spread over the hole: the estimate of some hidden cells, their values and their rows."""
+    """At depths spread over the hole: the estimate of some hidden cells, their values and their columns."""
     rng, trials, rows = np.random.default_rng(0), [], np.flatnonzero(hole.any(axis=1))
     places = PLACES * (1 if len(rows) < 4 * TRIAL_ROWS else 2)
     for trial, place in enumerate(places):
@@ -86,7 +91,7 @@ def _trials(log: Log, hole: np.ndarray, period: float) -> list[tuple[Estimate, n
             known = known & ~hidden
             shown = values * known[..., None]
             stretch = Stretch(shown, known, log.wraps, find_planes(shown[..., 0], known, period))
-            trials.append((stretch.estimate(columns, depths), values[columns, depths], top + depths))
+            trials.append((stretch.estimate(columns, depths), values[columns, depths], columns))
     return trials
 
 
@@ -117,7 +122,7 @@ def _runs(cells: np.ndarray, wraps: bool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _ridge(terms: np.ndarray, wanted: np.ndarray, fold: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares, held back as much as serves depths that it was not fitted on, and what it leaves at those."""
+    """Least squares, held back as much as serves the folds that it was not fitted on, and what it leaves at those."""
     parts = [(terms[fold == part], wanted[fold == part]) for part in range(FOLDS)]
     squares = np.array([x.T @ x for x, _ in parts], float)
     products = np.array([x.T @ y for x, y in parts], float)

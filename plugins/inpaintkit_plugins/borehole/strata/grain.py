@@ -9,6 +9,8 @@ MATCH = 0.9
 """The fine detail that is aimed at, as a share of the pads'. More would cost accuracy that the eye does not repay."""
 SHARPEN = 0.5
 """The most that the estimate's own faint detail is raised by. That costs less accuracy than borrowed grain does."""
+BOLDEST = 0.7
+"""The most borrowed grain, as a share of the expected error."""
 
 
 def grain(
@@ -49,6 +51,8 @@ def grain(
     lacking = np.maximum(wanted - start, 0)
     gain = np.sqrt(lacking / (np.abs(typical(offered, hole)) + 1e-14)).clip(max=2)
     gain *= np.sqrt(lacking / np.maximum(typical(had + gain * offered, hole) - start, 1e-14)).clip(0.6, 1.2)
+    # What the estimate lacks cannot be more than its error.
+    gain = np.minimum(gain, BOLDEST * np.sqrt(typical(error, hole) / (typical(fine.mean(axis=2), hole) + 1e-14)))
     fine, coarse = (gain[hole][:, None] * part[hole] for part in (fine, coarse))
     cost = [float(np.mean(((fine + share * coarse) ** 2).sum(axis=1))) for share in (0, 1)]
     return sharper[hole] + fine + np.float32(np.clip((spare - cost[0]) / (cost[1] - cost[0] + 1e-14), 0, 1)) * coarse
