@@ -1,6 +1,6 @@
-"""Time every interface: commands with their start-up, Python calls for each model, the web page, and training's waits.
+"""Time every interface: commands with their start-up, Python calls for each model, and training's waits.
 
-    python benchmarks/interfaces.py [commands] [calls] [precision] [page] [training] [--models A,B]
+    python benchmarks/interfaces.py [commands] [calls] [precision] [training] [--models A,B]
 
 The pictures are synthetic wood. Each figure is the median of several runs.
 """
@@ -112,23 +112,6 @@ def precision(folder, models):
         print(f"{name:12} {plain / quick:.1f} times as fast as in float32; the fills are {apart:.2f} levels apart")
 
 
-def page(folder, models):
-    """What the server does between a press of Fill and its answer."""
-    from inpaintkit.ui.canvas import Canvas
-
-    model = from_pretrained(models[0], device="cpu")
-    for size in SIZES:
-        image, hole = case(size)
-        cv2.imwrite(str(folder / "page.png"), image)
-        canvas = Canvas(folder / "page.png")
-        strokes = cv2.resize(hole.astype(np.uint8), canvas.view_size) > 0
-
-        def press(canvas=canvas, strokes=strokes):
-            canvas.fill(strokes, model), canvas.view(), canvas.save(folder), canvas.undo()
-
-        print(f"page, {size}, {model.name}: {seconds(press, 3):.2f} s for a fill, its view and its download")
-
-
 def training(folder, models):
     (folder / "boards").mkdir()
     for seed in range(20):
@@ -140,7 +123,7 @@ def training(folder, models):
         print(f"train {name}: waits for data {sum(waits.times) / sum(waits.times + steps.times):.1%} of the time")
 
 
-PARTS = {part.__name__: part for part in (commands, calls, precision, page, training)}
+PARTS = {part.__name__: part for part in (commands, calls, precision, training)}
 
 
 @click.command(help=__doc__)

@@ -1,3 +1,4 @@
+import signal
 import webbrowser
 from contextlib import suppress
 from time import sleep
@@ -13,10 +14,12 @@ from inpaintkit.cli import _options
 @click.option("--browser/--no-browser", default=True, help="Open the page in a browser. [default: open it]")
 @_options.device
 def command(model: str | None, port: int | None, browser: bool, device: str | None) -> None:
-    """Brush holes and fill them in the browser. Only this computer can reach the page."""
+    """Retouch pictures and logs in the browser. Only this computer can reach the page."""
     from inpaintkit.ui import serving
 
     with suppress(KeyboardInterrupt), serving(model, port=port, device=device) as address:
+        for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():  # these too delete the pictures
+            signal.signal(signal.Signals[name], signal.default_int_handler)
         click.echo(address)
         click.echo("Press Ctrl-C to stop.", err=True)
         if browser:

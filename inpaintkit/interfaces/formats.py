@@ -55,6 +55,13 @@ class Document(ABC):
         The core supplies a scratch path and renames it. Refuse a suffix that cannot hold the data.
         """
 
+    def shown(self, values: np.ndarray) -> np.ndarray:
+        """Any part of a raster's values as a viewer shows it: grey or sRGB, then alpha if there is any.
+
+        8-bit values are displayed as they are, and any others are stretched.
+        """
+        return values if values.ndim == 2 or values.shape[2] <= 4 else values[..., :3]
+
 
 class Format(ABC):
     @abstractmethod

@@ -1,99 +1,112 @@
-"""A picture being edited. The browser sees a small 8-bit view; fills and downloads use the file's own pixels."""
+"""A picture at one moment of its editing. Nothing here is changed in place, so a slow job needs no lock."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from uuid import uuid4
+from tempfile import mkdtemp
 
-import cv2
 import numpy as np
 
-from inpaintkit import files
 from inpaintkit.errors import InpaintError
-from inpaintkit.files import atomic, channels
-from inpaintkit.fill import Model, Options, Pipeline
+from inpaintkit.fill import Options, Pipeline
+from inpaintkit.fill.array import Progress
+from inpaintkit.interfaces import Document, Raster
+from inpaintkit.ui.marks import Mark, mask
 
-LONGEST_VIEW = 1600
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """One fill: the pixels that it changed, and what it takes to try it again."""
+
+    where: tuple[np.ndarray, ...]
+    before: np.ndarray
+    after: np.ndarray
+    marks: tuple[Mark, ...] | None
+    """None if it filled the missing pixels."""
+    seed: int
+    model: str
+    path: Path
+    """Where the file would lie beside its companions, in which the next fill learns what is an estimate."""
 
 
+@dataclass(frozen=True)
+class State:
+    """An entry of the history."""
+
+    patches: tuple[Patch, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    domain: str | None = None
+    """The domain that the file or a finder has called for."""
+
+
+@dataclass(frozen=True)
 class Canvas:
-    def __init__(self, path: Path) -> None:
-        self.path, self.document = path, files.read(path)
-        self.raster = self.document.rasters[0]
-        self.values = self.raster.values
-        self.steps: list[tuple[np.ndarray, np.ndarray]] = []
-        """For each fill, its hole as packed bits and the pixels that it replaced."""
-        height, width = self.shape = self.values.shape[:2]
-        scale = min(1, LONGEST_VIEW / max(self.shape))
-        self.view_size = max(1, round(width * scale)), max(1, round(height * scale))
-        self.saved: Path | None = None
-        self.limits = self._limits()
-        self.before = self.view()
+    path: Path
+    document: Document
+    values: np.ndarray
+    state: State
 
-    def _limits(self) -> tuple[float, float]:
-        if self.values.dtype == np.uint8:
-            return 0, 255
-        sample = np.s_[:: 1 + self.shape[0] // 512, :: 1 + self.shape[1] // 512]
-        shown = channels.colours(self.values)[sample]
-        known = shown if self.raster.missing is None else shown[~self.raster.missing[sample]]
-        return channels.display_range(known, percent=0.1)
+    @property
+    def original(self) -> Raster:
+        return self.document.rasters[0]
 
-    def view(self) -> np.ndarray:
-        low, high = self.limits
-        planes = [
-            cv2.resize(
-                np.nan_to_num(plane.astype(np.float32), copy=False), self.view_size, interpolation=cv2.INTER_AREA
-            )
-            for plane in np.moveaxis(channels.colours(self.values), 2, 0)
-        ]
-        levels = (np.dstack(planes * (3 // len(planes))).clip(low, high) - low) / (high - low)
-        return np.rint(255 * levels).astype(np.uint8)
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape[:2]
 
-    def fill(self, strokes: np.ndarray, model: Model) -> int:
-        """Fill what the boolean `strokes` cover on the view, and return the number of pixels."""
-        if not strokes.any():
-            raise InpaintError("Brush over what should go, then press Fill.")
-        hole = cv2.resize(strokes * np.uint8(255), self.shape[::-1], interpolation=cv2.INTER_LINEAR) > 127
-        self._fill(hole, model)
-        return int(np.count_nonzero(hole))
+    def differences(self, state: State) -> Iterator[tuple[tuple[np.ndarray, ...], np.ndarray]]:
+        """The places and values to write, in order, to get to `state`."""
+        ours, theirs = self.state.patches, state.patches
+        shared = sum(mine is other for mine, other in zip(ours, theirs, strict=False))
+        yield from ((patch.where, patch.before) for patch in reversed(ours[shared:]))
+        yield from ((patch.where, patch.after) for patch in theirs[shared:])
 
-    def refill(self, model: Model) -> None:
-        """Do the last fill again with another model."""
-        values, steps = self.values, list(self.steps)
-        try:
-            self._fill(self.undo(), model)
-        except InpaintError:
-            self.values, self.steps = values, steps
-            raise
+    def at(self, state: State) -> "Canvas":
+        values = self.values if state.patches == self.state.patches else self.values.copy()
+        for where, pixels in self.differences(state):
+            values[where] = pixels
+        return replace(self, values=values, state=state)
 
-    def _fill(self, hole: np.ndarray, model: Model) -> None:
-        missing = self.raster.missing
-        for packed, _ in self.steps:
-            missing = None if missing is None else missing & ~self._unpacked(packed)
-        current = replace(self.raster, values=self.values, missing=missing)
-        pipeline = Pipeline(Options(model=model))
-        filled = pipeline.fill(pipeline.plan(current, hole)).image
-        self.steps.append((np.packbits(hole), self.values[hole]))
-        self.values = filled
+    def raster(self) -> Raster:
+        """As if the fills so far had been written to a file, and that had been read."""
+        patches, missing = self.state.patches, self.original.missing
+        if missing is not None:
+            missing = missing.copy()
+            for patch in patches:
+                missing[patch.where] = False
+        path = patches[-1].path if patches else self.path
+        return replace(self.original, values=self.values, missing=missing, path=path)
 
-    def undo(self) -> np.ndarray:
-        """Take back the last fill, and return its hole."""
-        packed, pixels = self.steps.pop()
-        hole = self._unpacked(packed)
-        if self.steps:
-            self.values = self.values.copy()
-            self.values[hole] = pixels
-        else:
-            self.values = self.raster.values
-        return hole
+    def filled(self, marks: tuple[Mark, ...] | None, options: Options, progress: Progress | None = None) -> "Canvas":
+        """With the hole among `marks` filled, or else what is missing. It copies from nothing that is to be avoided."""
+        hole = None if marks is None else mask(marks, "hole", self.shape)
+        if any(mark.kind == "avoid" for mark in self.state.marks):
+            options = replace(options, source=~mask(self.state.marks, "avoid", self.shape))
+        pipeline, raster = Pipeline(replace(options, domain=options.domain or self.state.domain)), self.raster()
+        planned = pipeline.plan(raster, hole)
+        where = np.divmod(np.flatnonzero(planned.plan.hole), self.shape[1])
+        if not len(where[0]):
+            raise InpaintError("There is nothing to fill. Brush over what should go, then press Fill.")
+        values = pipeline.fill(planned, progress=progress).image
+        path = raster.path or self.path
+        if planned.plan.companions(path):
+            path = Path(mkdtemp(dir=self.path.parent), self.path.name)
+            for companion, write in planned.plan.companions(path).items():
+                write(companion)
+        model = pipeline.model(planned.domain).name
+        patch = Patch(where, self.values[where], values[where], marks, options.seed, model, path)
+        return replace(self, values=values, state=replace(self.state, patches=(*self.state.patches, patch)))
 
-    def _unpacked(self, packed: np.ndarray) -> np.ndarray:
-        return np.unpackbits(packed, count=self.shape[0] * self.shape[1]).reshape(self.shape).view(bool)
+    def refilled(self, options: Options, progress: Progress | None = None) -> "Canvas":
+        """With another fill in place of the last."""
+        if not self.state.patches:
+            raise InpaintError("There is no fill to try again. Brush over what should go, then press Fill.")
+        *earlier, last = self.state.patches
+        unfilled = self.at(replace(self.state, patches=tuple(earlier)))
+        return unfilled.filled(last.marks, replace(options, seed=last.seed + 1), progress)
 
-    def save(self, folder: Path, suffix: str | None = None) -> Path:
-        """Write the picture somewhere new under `folder`, so that no browser has it cached, and delete the last one."""
-        if self.saved:
-            self.saved.unlink(missing_ok=True)
-        target = self.saved = folder / uuid4().hex / f"{self.path.stem}_filled{suffix or self.path.suffix}"
-        with atomic.replacing(target) as scratch:
-            self.document.write(scratch, [self.values])
-        return target
+    def companions(self) -> dict[str, Path]:
+        """The newest of each, among those that were opened with the file and those that the fills wrote."""
+        folders = dict.fromkeys([self.path.parent, *(patch.path.parent for patch in self.state.patches)])
+        found = (each for folder in folders for each in folder.iterdir() if each.is_file())
+        return {each.name: each for each in found if each != self.path}

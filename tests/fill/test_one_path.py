@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
+import httpx
 import numpy as np
 import pytest
 import tifffile
@@ -15,7 +18,7 @@ from inpaintkit.bench.contenders import Runner
 from inpaintkit.bench.suite import Selection, Suite
 from inpaintkit.train import Recipe
 from inpaintkit.train.examples import Examples
-from inpaintkit.ui.canvas import Canvas
+from inpaintkit.ui import serving
 
 ROWS, COLUMNS = np.indices((96, 128))
 HOLE = (abs(ROWS - 40) < 12) & (abs(COLUMNS - 24) < 14)
@@ -38,6 +41,22 @@ def case(request, texture):
     return Path("in/a.png"), {"domain": "wood"} if request.param == "board" else {}
 
 
+def through_the_page(path, folder, options):
+    """The requests that the page makes for a lasso around HOLE, Fill and Download."""
+    lasso = {"kind": "hole", "size": 0, "paths": [[(11.5, 29.5), (37.5, 29.5), (37.5, 51.5), (11.5, 51.5)]]}
+    with serving(port=0) as address, httpx.Client(base_url=address, timeout=None, trust_env=False) as client:
+        key = client.post("pictures", files={"file": (path.name, path.read_bytes())}).json()["key"]
+        for action in "mark", "fill", "write":
+            order = {"action": action, "stroke": lasso, "suffix": path.suffix, **options}
+            while (state := client.post(f"pictures/{key}", json=order).json())["job"]:
+                order = {"action": "wait"}
+        content = client.get(f"pictures/{key}/download").content
+    if state["written"].endswith(".zip"):
+        content = ZipFile(BytesIO(content)).read(f"{path.stem}_filled{path.suffix}")
+    folder.mkdir()
+    (folder / path.name).write_bytes(content)
+
+
 @pytest.mark.parametrize("model", ["telea", None])
 def test_every_door_gives_the_same_pixels(case, cli, model):
     path, options = case
@@ -49,7 +68,8 @@ def test_every_door_gives_the_same_pixels(case, cli, model):
     assert cli("fill", path, "--mask=masks", "-o", "command", *flags).exit_code == 0
     inpaintkit.fill_file(path, "file", HOLE, **named)
     inpaintkit.fill_files("in", "batch", "masks", **named)
-    for door in "command", "file", "batch":
+    through_the_page(path, Path("page"), named)
+    for door in "command", "file", "batch", "page":
         np.testing.assert_allclose(files.read_one(Path(door, path.name)).values, expected, atol=1e-6, rtol=0)
     if model is None:
         return
@@ -57,10 +77,6 @@ def test_every_door_gives_the_same_pixels(case, cli, model):
     assert np.array_equal(loaded.inpaint(path, HOLE, **options), expected)
     (picture,) = Suite("in", Selection(masks="masks", **options)).pictures(0)
     assert np.array_equal(Runner(loaded).fill(picture, "own")[0], picture.shown(expected))
-    if not options:
-        canvas = Canvas(path)
-        canvas.fill(HOLE, loaded)
-        assert np.array_equal(canvas.values, expected)
 
 
 def test_training_takes_no_mask_for_a_picture_and_scales_as_filling_does(texture):

@@ -10,7 +10,7 @@ import numpy as np
 
 from inpaintkit import InpaintError
 from inpaintkit.interfaces import Document, Format, ReadOptions, reindexed
-from inpaintkit_plugins.pictures import CONTAINERS, metadata, missing, pillow, png, tiff
+from inpaintkit_plugins.pictures import CONTAINERS, metadata, missing, pillow, png, tiff, viewing
 from inpaintkit_plugins.pictures.arrays import write_array
 from inpaintkit_plugins.pictures.stored import Stored, UnsuitableError
 
@@ -104,6 +104,9 @@ class Picture(Document):
                 pillow.write(path, stored, container, quality)
         except UnsuitableError as error:
             raise InpaintError(f"{self.path} {error}.") from error
+
+    def shown(self, values: np.ndarray) -> np.ndarray:
+        return viewing.shown(self.stored, values)
 
     def _restored(self, values: np.ndarray) -> Stored:
         """The pixels in the form that this file stores them."""
