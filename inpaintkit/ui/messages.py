@@ -18,7 +18,8 @@ logger = logging.getLogger(__name__)
 def worded(text: str, path: Path) -> str:
     """A clause that names an option gives way to the page's own cure, if it has one."""
     text = re.sub(re.escape(f"{path.parent}{os.sep}") + r"(tmp\w{8}[/\\])?", "", text)
-    text = text.replace(path.name, "\0").replace(" with `channel`", "")  # the name is the user's text, and stays whole
+    text = text.replace(path.name, "\0")  # the name is the user's text, and stays whole
+    text = re.sub(r" with `channel`|, or all(?=\.$)", "", text)  # the page asks for one image
     kept: list[str] = []
     for clause in re.split(r"(?<=[.;]) ", text):
         options = re.findall(r"`(\w+)[^`]*`", clause)

@@ -97,7 +97,7 @@ def test_tiles_have_the_colours_that_a_viewer_shows(tmp_path, pixel, dtype, opti
     [
         ("{} is over the limit. `max_megapixels` lifts it.", "a.png is over the limit. Open a part of it."),
         ("3 rows stay null; `min_measured` moves that threshold.", "3 rows stay null."),
-        ("It holds several images. Choose with `channel` from: A, B.", "It holds several images. Choose from: A, B."),
+        ("It holds several images. Choose with `channel` from: A, or all.", "It holds several images. Choose from: A."),
     ],
 )
 def test_messages_lose_paths_and_options(text, expected):

@@ -49,7 +49,7 @@ function updateLabels() {
   const state = picture?.state;
   document.title = state ? `${state.unsaved ? "• " : ""}${state.name} – inpaintkit` : "inpaintkit";
   $("#facts").textContent = state ? `${state.name}, ${state.size.join(" × ")}, ${state.type}` : "";
-  $("#zoom").value = view ? `${Number((100 * view.scale).toPrecision(view.scale < 1 ? 2 : 4)).toLocaleString()}%` : "";
+  $("#zoom").value = view ? `${(100 * view.scale).toFixed(view.scale < 0.1 ? 1 : 0)}%` : "";
   $("#start").hidden = Boolean(picture);
   $("#suffix").disabled = !picture;
   $("#badge").hidden = !picture || !original;
