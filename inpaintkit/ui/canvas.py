@@ -10,7 +10,7 @@ import numpy as np
 from inpaintkit.errors import InpaintError
 from inpaintkit.fill import Options, Pipeline
 from inpaintkit.fill.array import Progress
-from inpaintkit.interfaces import Document, Raster
+from inpaintkit.interfaces import Document, Plan, Raster
 from inpaintkit.ui.marks import Mark, mask
 
 
@@ -84,11 +84,10 @@ class Canvas:
             options = replace(options, source=~mask(self.state.marks, "avoid", self.shape))
         pipeline, raster = Pipeline(replace(options, domain=options.domain or self.state.domain)), self.raster()
         planned = pipeline.plan(raster, hole)
-        where = np.divmod(np.flatnonzero(planned.plan.hole), self.shape[1])
-        if not len(where[0]):
+        if not planned.plan.hole.any():
             raise InpaintError("There is nothing to fill. Brush over what should go, then press Fill.")
         values = pipeline.fill(planned, progress=progress).image
-        path = raster.path or self.path
+        where, path = self._changed(planned.plan, values), raster.path or self.path
         if planned.plan.companions(path):
             path = Path(mkdtemp(dir=self.path.parent), self.path.name)
             for companion, write in planned.plan.companions(path).items():
@@ -96,6 +95,14 @@ class Canvas:
         model = pipeline.model(planned.domain).name
         patch = Patch(where, self.values[where], values[where], marks, options.seed, model, path)
         return replace(self, values=values, state=replace(self.state, patches=(*self.state.patches, patch)))
+
+    def _changed(self, plan: Plan, values: np.ndarray) -> tuple[np.ndarray, ...]:
+        changed = plan.hole
+        if type(plan).fill is not Plan.fill:  # a domain's own steps may reach beyond its hole
+            before, after = (np.ascontiguousarray(each).view(np.uint8) for each in (self.values, values))
+            changed = changed.copy()
+            changed.flat[np.flatnonzero(before != after) // (before.size // changed.size)] = True
+        return np.divmod(np.flatnonzero(changed), self.shape[1])
 
     def refilled(self, options: Options, progress: Progress | None = None) -> "Canvas":
         """With another fill in place of the last."""

@@ -56,6 +56,17 @@ def test_history_restores_every_value_and_tile(tmp_path):
     assert {place: tile.tobytes() for place, tile in session.tiles.current.items()} == original
 
 
+def test_undo_covers_what_a_domain_changes_beyond_its_hole(tmp_path):
+    log = np.random.default_rng(0).normal(50, 1, (200, 32)).astype(np.float32) + np.arange(32, dtype=np.float32) % 2 * 9
+    log[:, 4:6] = np.nan
+    np.save(tmp_path / "well.npy", log)
+    session = Session(tmp_path / "well.npy")
+    work.fill_gaps(Options(model="linear", domain_options={"equalise": True}), session.canvas, None)(session)
+    assert not np.array_equal(session.canvas.values[:, 6:], log[:, 6:])
+    session.step(-1)
+    assert np.array_equal(session.canvas.values, log, equal_nan=True)
+
+
 def test_taking_back_the_marks_of_a_running_fill_cancels_it(address, spotted, gate):
     session = Session(spotted.path)
     with session.lock:
