@@ -42,7 +42,8 @@ class Tiles:
                 self.current[f"{level}/{x}/{y}"], self.stamps[f"{level}/{x}/{y}"] = tile, stamp
                 if (parent := (x // 2, y // 2)) not in parents:
                     old = self.current.get(f"{level + 1}/{x // 2}/{y // 2}")
-                    parents[parent] = old.copy() if old else Image.new("RGBA", (SIDE, SIDE))
+                    # Beyond the picture's edge, a tile is no more transparent than within it, or the edge would glint.
+                    parents[parent] = old.copy() if old else tile.crop((SIDE - 1, SIDE - 1, SIDE, SIDE)).resize(tile.size)
                 parents[parent].paste(tile.reduce(2), (x % 2 * SIDE // 2, y % 2 * SIDE // 2))
             drawn = parents
 

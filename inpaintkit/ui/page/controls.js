@@ -54,7 +54,7 @@ function updateLabels() {
   $("#suffix").disabled = !picture;
   $("#badge").hidden = !picture || !original;
 
-  const job = opening ?? state?.job;
+  const job = opening ?? (picture?.slow ? state.job : null);
   $("#progress").hidden = !job;
   $("#progress p").textContent = job ? `${job.label}… ${job.notices ?? ""}` : "";
   if (job?.share) $("progress").value = job.share;

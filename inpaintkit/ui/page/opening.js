@@ -6,7 +6,7 @@ import { change, editor, storedView } from "./editor.js";
 import { download } from "./jobs.js";
 import { ask, complain, say } from "./notices.js";
 import { Picture } from "./picture.js";
-import { screen, tileArrived } from "./stage.js";
+import { repaint, screen } from "./stage.js";
 import { Tiles } from "./tiles.js";
 import { View } from "./view.js";
 
@@ -90,7 +90,7 @@ export async function show(key) {
   if (!resumed)
     Object.assign(editor, { size: Math.max(1, Math.round((36 * devicePixelRatio) / view.scale)), domain: null });
   localStorage.setItem(REMEMBERED + key, name);
-  change({ picture, view, tiles: new Tiles(picture, tileArrived), stroke: null });
+  change({ picture, view, tiles: new Tiles(picture, repaint), stroke: null });
   say(`${gaps ? "Press Fill gaps, or brush" : "Brush"} over what should go, then press Fill.`);
 }
 

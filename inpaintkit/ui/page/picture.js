@@ -8,6 +8,8 @@ export class Picture {
   /** Strokes that the server has yet to confirm. */
   pending = [];
   outlines = new Map();
+  /** Whether the job has outlasted a wait. A quick one shows no progress. */
+  slow = false;
   #queue = Promise.resolve();
   #watching = null;
 
@@ -48,6 +50,7 @@ export class Picture {
     for (const [number, rings] of Object.entries(state.outlines)) this.outlines.set(Number(number), outline(rings));
     if (this.state && state.version < this.state.version) return;
     this.state = state;
+    this.slow = Boolean(state.job) && (this.slow || action === "wait");
     if (state.job && !this.#watching) this.#watching = this.#watch();
     this.onChange();
   }

@@ -1,4 +1,4 @@
-// Paint the picture and the marks, at most once a frame.
+// Paint the picture and the marks.
 
 import { $ } from "./dom.js";
 import { change, editor, onChange } from "./editor.js";
@@ -6,17 +6,10 @@ import { drawMarks, wrapped } from "./marks.js";
 
 export const screen = $("#picture");
 const [below, above] = [screen, $("#marks")].map((canvas) => canvas.getContext("2d"));
-const checks = chequered();
 let scheduled = false;
-let painted = "";
-let arrivals = 0;
+let painted = {};
 
-export function tileArrived() {
-  arrivals++;
-  repaint();
-}
-
-function repaint() {
+export function repaint() {
   screen.ariaBusy = true;
   if (!scheduled) requestAnimationFrame(paint);
   scheduled = true;
@@ -24,23 +17,16 @@ function repaint() {
 
 function paint() {
   scheduled = false;
-  const { picture, view, tiles, original } = editor;
-  // While the user brushes, the picture itself need not be painted again.
-  const scene = JSON.stringify([picture?.key, picture?.state.edition, view, view?.extent, original, arrivals]);
-  if (scene !== painted) paintPicture();
-  painted = scene;
-  paintMarks();
+  const { picture, view, tiles, original, stroke } = editor;
+  const scene = JSON.stringify([picture?.key, view, view?.extent]);
+  const moved = scene !== painted.scene;
+  painted = { scene, edition: picture?.state.edition };
+  if (moved) below.clearRect(0, 0, screen.width, screen.height);
+  tiles?.begin(moved);
+  forEachRepeat(below, (origin) => tiles.draw(below, origin, view.scale, original));
+  // Marks stay until their fill has arrived, or what they cover would flash up once more.
+  if (moved || stroke || original || !tiles || tiles.complete) paintMarks();
   screen.ariaBusy = Boolean(picture) && (!tiles.complete || picture.pending.length > 0);
-}
-
-function paintPicture() {
-  const { view, tiles, original } = editor;
-  tiles?.begin();
-  forEachRepeat(below, (origin, [x, y, width, height]) => {
-    below.fillStyle = checks;
-    below.fillRect(x + 1, y + 1, width - 2, height - 2); // or it would glint at a soft edge
-    tiles.draw(below, origin, view.scale, original);
-  });
 }
 
 function paintMarks() {
@@ -51,16 +37,16 @@ function paintMarks() {
     marks.push(...picture.pending);
     if (stroke) marks.push({ ...stroke, paths: wrapped(stroke.points, stroke.size, view.repeats) });
   }
+  above.clearRect(0, 0, screen.width, screen.height);
   forEachRepeat(above, (origin) => {
     above.setTransform(view.scale, 0, 0, view.scale, ...origin);
     drawMarks(above, marks, 1 / view.scale);
   });
 }
 
-/** Clear the canvas, and call `draw` for each repeat of the picture, clipped to it. */
+/** Call `draw` for each repeat of the picture, clipped to it. */
 function forEachRepeat(context, draw) {
   const { view } = editor;
-  context.clearRect(0, 0, screen.width, screen.height);
   for (const { left, top, width, height } of view?.repeats ?? []) {
     const corner = (x, y) => [x, y].map((at, axis) => Math.round(view.origin[axis] + at * view.scale));
     const [start, end] = [corner(left, top), corner(left + width, top + height)];
@@ -72,21 +58,9 @@ function forEachRepeat(context, draw) {
     context.beginPath();
     context.rect(...box);
     context.clip();
-    draw(start, box);
+    draw(start);
     context.restore();
   }
-}
-
-/** What shows through transparent and missing pixels. */
-function chequered() {
-  const side = Math.round(8 * devicePixelRatio);
-  const context = new OffscreenCanvas(2 * side, 2 * side).getContext("2d");
-  context.fillStyle = "#fff";
-  context.fillRect(0, 0, 2 * side, 2 * side);
-  context.fillStyle = "#c8d2dc";
-  context.fillRect(0, 0, side, side);
-  context.fillRect(side, side, side, side);
-  return below.createPattern(context.canvas, "repeat");
 }
 
 function resize() {
@@ -95,11 +69,12 @@ function resize() {
     canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
   }
   if (editor.view?.fitted) editor.view.fit();
-  painted = "";
+  painted = {};
   change();
   paint(); // a canvas that is resized goes blank
 }
 
-onChange(repaint);
+// After an edit, the tiles are asked for at once and not a frame later.
+onChange(() => (editor.picture?.state.edition === painted.edition ? repaint() : paint()));
 resize();
 new ResizeObserver(resize).observe(screen);

@@ -6,10 +6,24 @@ const KEPT = 1500;
 /** More requests than this would make a fill wait behind tiles that have left the screen. */
 const AT_ONCE = 4;
 
+/** What shows through transparent and missing pixels. */
+const CHECKS = (() => {
+  const side = Math.round(8 * devicePixelRatio);
+  const context = new OffscreenCanvas(2 * side, 2 * side).getContext("2d");
+  context.fillStyle = "#fff";
+  context.fillRect(0, 0, 2 * side, 2 * side);
+  context.fillStyle = "#c8d2dc";
+  context.fillRect(0, 0, side, side);
+  context.fillRect(side, side, side, side);
+  return context.createPattern(context.canvas, "repeat");
+})();
+
 export class Tiles {
   #kept = new Map();
   #loading = new Set();
   #wanted = new Map();
+  /** The bitmap that each place on the canvas shows, so that only what has changed is drawn again. */
+  #drawn = new Map();
 
   constructor(picture, onLoad) {
     this.picture = picture;
@@ -21,8 +35,9 @@ export class Tiles {
     return !this.#wanted.size && !this.#loading.size;
   }
 
-  /** Call before drawing a frame. */
-  begin() {
+  /** Call before drawing a frame, and say whether the canvas has been cleared. */
+  begin(cleared) {
+    if (cleared) this.#drawn.clear();
     this.#wanted.clear();
   }
 
@@ -57,9 +72,14 @@ export class Tiles {
       if (!up && (!kept || kept.stamp !== stamp)) this.#wanted.set(name, stamp);
       const tile = kept ?? this.#kept.get(`original/${place}`);
       if (!tile) continue;
-      const part = side / 2 ** up;
-      context.drawImage(tile.bitmap, (x % 2 ** up) * part, (y % 2 ** up) * part, part, part, ...target);
       if (kept) this.#keep(name, kept);
+      const spot = `${x} ${y} ${target}`;
+      if (this.#drawn.get(spot) === tile.bitmap) return;
+      this.#drawn.set(spot, tile.bitmap);
+      const part = side / 2 ** up;
+      context.fillStyle = CHECKS;
+      context.fillRect(...target);
+      context.drawImage(tile.bitmap, (x % 2 ** up) * part, (y % 2 ** up) * part, part, part, ...target);
       return;
     }
   }
