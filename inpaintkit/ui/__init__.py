@@ -24,7 +24,7 @@ def serving(model: "ModelName | None" = None, *, port: int | None = None, device
     from inpaintkit.ui.server import Server
 
     with _listening(port) as listener, TemporaryDirectory(prefix="inpaintkit-") as folder:
-        server = Server(Path(folder), model, device)
+        server = Server(Path(folder).resolve(), model, device)
         runner = uvicorn.Server(uvicorn.Config(server.app, log_config=None, ws="none", timeout_graceful_shutdown=1))
         thread = Thread(target=runner.run, args=([listener],), daemon=True)
         thread.start()

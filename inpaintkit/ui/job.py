@@ -1,9 +1,8 @@
 """Slow work, on a thread of its own."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from threading import Thread, current_thread
+from threading import Thread
 
 
 class Job(Thread):
@@ -18,13 +17,3 @@ class Job(Thread):
         if self.cancelled:
             raise CancelledError
         self.share = done / total
-
-
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        job = current_thread()
-        if isinstance(job, Job) and not record.exc_info and record.getMessage() not in job.notices:
-            job.notices.append(record.getMessage())
-
-
-logging.getLogger("inpaintkit").addHandler(_Notices())

@@ -3,7 +3,11 @@
 import logging
 import os
 import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import get_ident
 
 from inpaintkit.errors import InpaintError, one_line
 
@@ -12,7 +16,22 @@ CURES = {
     "max_megapixels": "Open a part of it.",
 }
 
-logger = logging.getLogger(__name__)
+
+@contextmanager
+def noting(notices: list[str], path: Path) -> Iterator[None]:
+    """Add to `notices` whatever the block logs on this thread."""
+    logger, thread = logging.getLogger("inpaintkit"), get_ident()
+
+    class Noter(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread and (text := worded(record.getMessage(), path)) not in notices:
+                notices.append(text)
+
+    logger.addHandler(noter := Noter())
+    try:
+        yield
+    finally:
+        logger.removeHandler(noter)
 
 
 def worded(text: str, path: Path) -> str:
@@ -36,6 +55,6 @@ def explained(error: Exception, path: Path) -> str:
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.strerror}."
     else:
-        logger.error("The page met an error.", exc_info=error)
+        traceback.print_exception(error)
         text = f"{type(error).__name__}: {worded(one_line(error), path)} The terminal has the details."
     return text if path.name in text else f"{path.name}: {text}"

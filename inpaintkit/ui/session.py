@@ -17,7 +17,7 @@ from inpaintkit.interfaces import Request
 from inpaintkit.ui.canvas import Canvas, Patch, State
 from inpaintkit.ui.job import Job
 from inpaintkit.ui.marks import Mark, in_effect
-from inpaintkit.ui.messages import explained, worded
+from inpaintkit.ui.messages import explained, noting
 from inpaintkit.ui.tiles import SIDE, Tiles
 
 Finish = Callable[["Session"], str]
@@ -30,7 +30,9 @@ class Session:
 
     def __init__(self, path: Path, channel: str | None = None) -> None:
         """`path` lies in a folder of its own, with its companions."""
-        document = files.read(path, Options(channel=channel).reading)
+        notices: list[str] = []
+        with noting(notices, path):
+            document = files.read(path, Options(channel=channel).reading)
         raster, *others = document.rasters
         if others:
             raise InpaintError("The page shows one image at a time. Choose one with `channel`.")
@@ -39,7 +41,7 @@ class Session:
         if raster.missing is not None or self.canvas.companions():
             self.canvas = self.canvas.at(State(domain=claimant(Request(raster))))
         self.history, self.position, self.edition = [self.canvas.state], 0, 0
-        self.lock, self.clock, self.outcome = Lock(), count(1), {"number": 0, "text": "", "end": "done"}
+        self.lock, self.clock, self.outcome = Lock(), count(1), {"number": 0, "text": " ".join(notices), "end": "done"}
         self.job: Job | None = None
         self.basis: State | None = None
         """What the job's result will be applied to."""
@@ -81,11 +83,12 @@ class Session:
 
         def run(job: Job) -> None:
             try:
-                finish = work(canvas, job.progress)
+                with noting(job.notices, canvas.path):
+                    finish = work(canvas, job.progress)
                 with self.lock:
                     if not job.cancelled:
                         self.basis = None
-                        self._end(f"{finish(self)} {self._notices(job)}".strip())
+                        self._end(" ".join([finish(self), *job.notices]))
             except Exception as error:
                 with self.lock:
                     if not job.cancelled:
@@ -101,9 +104,6 @@ class Session:
 
     def _end(self, text: str, end: Literal["done", "failed", "cancelled"] = "done") -> None:
         self.job, self.basis, self.outcome = None, None, {"number": next(self.clock), "text": text, "end": end}
-
-    def _notices(self, job: Job) -> str:
-        return " ".join(worded(text, self.canvas.path) for text in job.notices)
 
     def described(self, known: Collection[int] = ()) -> dict[str, Any]:
         """All that the page shows, less the outlines of the marks that it knows."""
@@ -125,6 +125,6 @@ class Session:
             "written": self.written and self.written[0].name,
             "undo": self.position > 0,
             "redo": self.position < len(self.history) - 1,
-            "job": job and {"label": job.label, "share": job.share, "notices": self._notices(job)},
+            "job": job and {"label": job.label, "share": job.share, "notices": " ".join(job.notices)},
             "outcome": self.outcome,
         }

@@ -43,7 +43,9 @@ class Tiles:
                 if (parent := (x // 2, y // 2)) not in parents:
                     old = self.current.get(f"{level + 1}/{x // 2}/{y // 2}")
                     # Beyond the picture's edge, a tile is no more transparent than within it, or the edge would glint.
-                    parents[parent] = old.copy() if old else tile.crop((SIDE - 1, SIDE - 1, SIDE, SIDE)).resize(tile.size)
+                    parents[parent] = (
+                        old.copy() if old else tile.crop((SIDE - 1, SIDE - 1, SIDE, SIDE)).resize(tile.size)
+                    )
                 parents[parent].paste(tile.reduce(2), (x % 2 * SIDE // 2, y % 2 * SIDE // 2))
             drawn = parents
 

@@ -62,7 +62,8 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield (browser := driver.chromium.launch(executable_path=chromium, args=OFFLINE))
+        browser.close()
 
 
 @pytest.fixture

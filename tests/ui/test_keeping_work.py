@@ -118,6 +118,9 @@ def test_a_download_waits_for_the_fill_and_has_the_chosen_format(user, spotted, 
     path = user.saved(download.value)
     assert (path.name, Image.open(path).format) == ("spots_filled.tif", "TIFF")
     assert files.read_one(path).values[100, 100].tolist() == [120] * 3
+    user.page.get_by_label("Save as").select_option(".jpg")
+    assert Image.open(user.download()).format == "JPEG"
+    expect(user.status).to_contain_text("lossy")
 
 
 def test_a_double_click_fills_once(user, spotted):

@@ -84,14 +84,17 @@ export async function show(key) {
     say("");
     return listStillOpen();
   }
-  const { name, size, gaps } = picture.state;
+  const { name, size, gaps, outcome } = picture.state;
   const resumed = storedView(key);
   const view = Object.assign(new View(size, screen), resumed);
   if (!resumed)
     Object.assign(editor, { size: Math.max(1, Math.round((36 * devicePixelRatio) / view.scale)), domain: null });
   localStorage.setItem(REMEMBERED + key, name);
   change({ picture, view, tiles: new Tiles(picture, repaint), stroke: null });
-  say(`${gaps ? "Press Fill gaps, or brush" : "Brush"} over what should go, then press Fill.`);
+  say(
+    (!outcome.number && outcome.text) ||
+      `${gaps ? "Press Fill gaps, or brush" : "Brush"} over what should go, then press Fill.`,
+  );
 }
 
 /** Work in a tab that was closed is not lost. */
