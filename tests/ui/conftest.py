@@ -1,7 +1,6 @@
 """A server, a real browser, and a user who works the page. Nothing here waits for a length of time."""
 
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -126,7 +125,7 @@ class User:
 
     def choose_model(self, name):
         self.page.locator("#model").click()
-        self.page.get_by_role("radio", name=re.compile(f"^{name} ")).click()
+        self.page.locator("#model-list").get_by_text(name, exact=True).click()
 
     def point_at(self, point):
         box = self.page.locator("#picture").bounding_box()

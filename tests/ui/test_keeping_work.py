@@ -138,8 +138,8 @@ def test_a_slow_model_says_so_and_can_be_cancelled(user, spotted, gate):
     expect(user.page.locator("#model-list label", has=user.page.get_by_text("hr", exact=True))).to_contain_text(
         "553 MB"
     )
-    user.choose_model("gated")
     user.drag(FIRST)
+    user.choose_model("gated")
     user.press("Enter")
     expect(user.page.get_by_role("progressbar")).to_be_visible()
     user.button("Cancel").click()

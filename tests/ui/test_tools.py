@@ -128,6 +128,10 @@ def test_a_long_log_opens_at_its_top_and_comes_back_with_all_its_estimates_marke
     user.open(tmp_path / "well.npy")
     assert user.view()[0] > 1 and 0 <= user.view()[2] < 50
     user.choose_model("linear")
+    user.press("End")
+    user.point_at((3.5, 69_999.5))
+    expect(user.page.locator("#where")).to_have_text("Column 3, row 69999")
+    user.press("Home")
     user.fill((12, 10))
     user.button("Fill gaps").click()
     user.sees_status("Filled 600 pixels")

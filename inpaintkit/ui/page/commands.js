@@ -72,6 +72,8 @@ export const commands = {
   down: panning(0, 0.1),
   pageUp: panning(0, -0.9),
   pageDown: panning(0, 0.9),
+  top: viewing((view) => view.toEnd(false)),
+  bottom: viewing((view) => view.toEnd(true)),
 };
 
 export function isEnabled(name) {

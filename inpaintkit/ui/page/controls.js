@@ -14,8 +14,6 @@ function listChoices() {
   for (const [model, summary] of models) {
     const radio = element("input", { type: "radio", name: "model", checked: model === editor.model });
     radio.addEventListener("change", () => change({ model }));
-    // The arrow keys also click, but should leave the list open.
-    radio.addEventListener("click", (event) => event.pointerType && $("#models").hidePopover());
     const words = [element("b", {}, model ?? AUTOMATIC), " ", element("span", { className: "dim" }, summary)];
     $("#model-list").append(element("label", {}, radio, ...words));
   }
@@ -74,6 +72,8 @@ function updateNews() {
 }
 
 listChoices();
+// The arrow keys also click, with a count of 0, and should leave the list open.
+$("#model-list").addEventListener("click", (event) => event.detail && $("#models").togglePopover(false));
 addEventListener("click", (event) => {
   const button = event.target.closest("[data-command]");
   // These would do their work twice on a double click.

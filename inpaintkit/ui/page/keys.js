@@ -30,6 +30,8 @@ const PLAIN = {
   arrowdown: "down",
   pageup: "pageUp",
   pagedown: "pageDown",
+  home: "top",
+  end: "bottom",
 };
 const WITH_CONTROL = {
   o: "open",
@@ -54,7 +56,7 @@ const ONCE = ["fill", "retry", "download", "open", "tile", "keys"];
 /** A control that was reached with Tab keeps its own keys. */
 function belongsToControl(event, key) {
   if ($("#question").open || ($(":popover-open") && key !== "?")) return true;
-  return event.target !== document.body && /^( |enter|arrow.*|page.*)$/.test(key);
+  return event.target !== document.body && /^( |enter|arrow.*|page.*|home|end)$/.test(key);
 }
 
 function commandFor(event, key) {

@@ -38,7 +38,7 @@ function move(event) {
   const steps = event.getCoalescedEvents?.() ?? [];
   stroke?.points.push(...(steps.length ? steps : [event]).map((step) => view.toPicture(onScreen(step))));
   if (panning || stroke) change();
-  else placeRing();
+  else showPointer();
 }
 
 function release(event) {
@@ -69,9 +69,12 @@ function roll(event) {
   change();
 }
 
-function placeRing() {
+function showPointer() {
   const [ring, tool] = [$("#ring"), activeTool()];
   surface.dataset.tool = panning ? "hand" : tool;
+  const [column, row] = pointer && editor.view ? editor.view.toPicture(pointer).map(Math.floor) : [-1];
+  const inside = column >= 0 && row >= 0 && column < editor.view.size[0] && row < editor.view.size[1];
+  $("#where").textContent = inside ? `Column ${column}, row ${row}` : "";
   ring.hidden = !pointer || !editor.view || panning || tool === "hand" || tool === "lasso";
   if (ring.hidden) return;
   const diameter = editor.size * editor.view.scale;
@@ -86,6 +89,6 @@ surface.addEventListener("pointercancel", release);
 surface.addEventListener("wheel", roll, { passive: false });
 surface.addEventListener("pointerleave", (event) => {
   if (event.isPrimary) pointer = null;
-  placeRing();
+  showPointer();
 });
-onChange(placeRing);
+onChange(showPointer);

@@ -23,7 +23,7 @@ export class View {
     const [width, height] = size;
     if (height > LONG * width) {
       this.scale = Math.min(this.#fitting(0, 1), Math.max(1, screen.width / 3 / width), LARGEST);
-      this.centre[1] = Math.min(height / 2, (screen.height / 2 - MARGIN) / this.scale);
+      this.toEnd(false);
       this.fitted = false;
     }
   }
@@ -59,6 +59,12 @@ export class View {
     const before = this.scale;
     this.scale = clamp(scale, Math.min(this.#fitting(0, 4), this.#fitting(1, 4), 1), LARGEST);
     this.pan(point.map((at, axis) => (at - this.extent[axis] / 2) * (1 - this.scale / before)));
+  }
+
+  /** Show the picture's top, or its bottom. */
+  toEnd(bottom) {
+    const inset = Math.min(this.size[1] / 2, (this.screen.height / 2 - MARGIN) / this.scale);
+    this.centre[1] = bottom ? this.size[1] - inset : inset;
   }
 
   /** The picture never leaves the screen. */
