@@ -91,7 +91,7 @@ class Pipeline:
             None if given is None else files.hole_from(self.paired(given, raster.path), shape)
             for given in (options.ignore, options.source)
         )
-        plan = domain.plan(request)
+        plan = domain.plan(replace(request, ignore=ignore, source=source))
         if plan.hole.shape != shape and (options.check or ignore is not None or source is not None):
             raise InpaintError("`ignore`, `source` and `check` are for fills that keep the picture's frame.")
         if ignore is not None and mask is None:  # what was not marked by hand is not filled against the user's word

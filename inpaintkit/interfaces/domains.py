@@ -38,6 +38,9 @@ class Request:
     grow: int | None = None
     wrap: Wrap = "none"
     nodata: NoData = None
+    ignore: np.ndarray | None = None
+    source: np.ndarray | None = None
+    """The user's own masks. Every `FillStep` obeys them, so only a plan that reads pixels itself has to."""
 
 
 @dataclass(frozen=True)

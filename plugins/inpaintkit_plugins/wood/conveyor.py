@@ -1,99 +1,124 @@
-"""Keep the dark conveyor beside a scanned board out of the board's fills.
+"""Find the conveyor, or the scanner's lid, beside a board.
 
-A conveyor is a dark band along a whole side of the picture, which ends in a sharp and nearly straight edge. The edge is
-carried straight through the hole, and each side of it is filled from that side alone. So a knot at the edge becomes
-wood up to the edge.
+It is a band along a whole side of the picture, far darker than the wood or not of a wood's colour, that ends in a sharp
+and nearly straight edge. The edge is carried straight through holes.
 """
 
-from dataclasses import dataclass, field
-from functools import reduce
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from inpaintkit.interfaces import Fill, FillStep, Plan, colours
+from inpaintkit_plugins.wood.tone import rgb_of
 
 DARK = 0.3
-"""The conveyor is below this share of the board's brightness."""
+"""A dark conveyor is below this share of the board's brightness."""
+WOOD = 0.35
+"""The board starts at this share of the way from the conveyor's colour to the wood's."""
 STRAIGHT = 0.01
 """How far the edge may stray from a line, as a share of the picture."""
-BEVEL = 0.003
-"""The shaded rim of the board, which is no source either, as a share of the picture."""
+RIM = 0.004
+"""The width of the board's shaded rim, as a share of the picture."""
 AGREEING = 0.7
 """The share of rows that must show the edge. The others hold notches, knots and dust."""
 
 
 @dataclass(frozen=True)
-class BoardPlan(Plan):
-    conveyor: np.ndarray = field(kw_only=True)
-    bright: np.ndarray = field(kw_only=True)
-    """No source for the conveyor, even where splinters and dust lie on its side of the edge."""
+class Edge:
+    """One side of a board, in the picture turned so that this side is at the left."""
 
-    def fill(self, values: np.ndarray, step: FillStep) -> Fill:
-        board = step(values, self.hole & ~self.conveyor, self.ignore)
-        if not (self.hole & self.conveyor).any():
-            return board
-        both = step(board.image, self.hole & self.conveyor, ~self.conveyor | self.bright)
-        if board.uncertainty is None or both.uncertainty is None:
-            return both
-        return Fill(both.image, board.uncertainty + both.uncertainty)
+    turns: int
+    line: np.ndarray
+    """For each row, the column of the smoothed edge."""
+    seen: np.ndarray
+    """For each row, the column of the edge as scanned; NaN where it is hidden or far from the line."""
+    rim: int
+    colour: np.ndarray
+    """The conveyor's."""
+    step: float
+    """The distance from that colour to the wood's."""
 
+    def turned(self, array: np.ndarray) -> np.ndarray:
+        """A view, so writing to it writes to `array`."""
+        return np.rot90(array, self.turns)
 
-def plan(values: np.ndarray, hole: np.ndarray) -> Plan:
-    """The plan for a picture, which allows for a conveyor if it shows one."""
-    if values.dtype.kind != "u" or min(hole.shape) < 32:
-        return Plan(hole)
-    sample = np.s_[:: 1 + hole.shape[0] // 128, :: 1 + hole.shape[1] // 128]
-    known = _brightness(values[sample])[~hole[sample]]
-    limit = DARK * float(np.percentile(known, 90)) if known.size else 0
-    borders = [(np.rot90(values, turns)[:, :1], np.rot90(hole, turns)[:, :1]) for turns in range(4)]
-    if not any(_mostly(_brightness(line)[~hidden] < limit, 0.9) for line, hidden in borders):
-        return Plan(hole)
-
-    bright = (_brightness(values) >= limit) & ~hole
-    conveyor, ignore = np.zeros(hole.shape, bool), np.zeros(hole.shape, bool)
-    for turns in range(4):
-        bright_side, hole_side, conveyor_side, ignore_side = (
-            np.rot90(array, turns) for array in (bright, hole, conveyor, ignore)
-        )
-        if found := _left_edge(bright_side, hole_side):
-            for side, widths in zip((conveyor_side, ignore_side), found, strict=True):
-                side[:, : widths.max()] |= np.arange(widths.max()) < widths[:, None]
-    if not conveyor.any() or (ignore | hole).all():
-        return Plan(hole)
-    return BoardPlan(hole, ignore, conveyor=conveyor, bright=bright)
+    def resembles(self, rgb: np.ndarray, tolerance: float = WOOD) -> np.ndarray:
+        return _distance(rgb, self.colour) < tolerance * self.step
 
 
-def _brightness(values: np.ndarray) -> np.ndarray:
-    return reduce(np.maximum, np.moveaxis(colours(values), 2, 0))
+def find_edges(values: np.ndarray, hidden: np.ndarray) -> list[Edge]:
+    """Nothing under `hidden` has a say."""
+    if min(hidden.shape) < 32:
+        return []
+    return [edge for turns in range(4) if (edge := _left_edge(np.rot90(values, turns), np.rot90(hidden, turns), turns))]
 
 
-def _mostly(truths: np.ndarray, share: float = AGREEING) -> bool:
-    return bool(truths.size and truths.mean() >= share)
+def beside(edges: list[Edge], shape: tuple[int, ...], rims: float = 0) -> np.ndarray:
+    """The conveyor, and that many rims' widths of the board."""
+    mask = np.zeros(shape[:2], bool)
+    for edge in edges:
+        ends = np.fmax(edge.line, edge.seen) + rims * edge.rim if rims > 0 else edge.line + rims * edge.rim
+        side = edge.turned(mask)[:, : max(0, int(ends.max()) + 1)]
+        side |= np.arange(side.shape[1], dtype=np.float32) < ends[:, None]
+    return mask
 
 
-def _left_edge(bright: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """For each row, the width of the conveyor at the left, and the width of all that is no source for the board."""
-    height, width = bright.shape
-    if _mostly(bright[:, 0] | hole[:, 0]):
+def _left_edge(values: np.ndarray, hidden: np.ndarray, turns: int) -> Edge | None:
+    height, width = hidden.shape
+    rows, stride = np.s_[:: 1 + height // 100], 1 + width // 200
+    sample, known = rgb_of(values[rows, ::stride]), ~hidden[rows, ::stride]
+    if not (found := _colours(sample, known)):
         return None
-    everywhere, starts = np.arange(height), bright.argmax(axis=1)
-    rows = np.flatnonzero(bright[everywhere, starts] & ~hole[everywhere, np.maximum(starts - 1, 0)])
-    if len(rows) < height / 8:
+    colour, step = found
+    rim = 2 + round(RIM * max(height, width))
+    wood = (_distance(sample, colour) > WOOD * step) & known
+    reach = int(stride * (np.percentile(wood.argmax(1)[wood.any(1)], 80) + 1) + 4 * STRAIGHT * width + 4 * rim)
+    hidden = hidden[:, :reach]
+    share = np.where(hidden, 0, _distance(rgb_of(values[:, :reach]), colour) / step)
+
+    everywhere, starts = np.arange(height), (share > WOOD).argmax(1)
+    shown = np.flatnonzero((starts > 0) & ~hidden[everywhere, starts - 1])
+    if len(shown) < height / 8:
         return None
-    half = len(rows) // 2
-    slope = np.median((starts[rows[half:][:half]] - starts[rows[:half]]) / (rows[half:][:half] - rows[:half]))
-    line = slope * everywhere + np.median(starts[rows] - slope * rows)
-    bevel = 2 + round(BEVEL * width)
-    on_edge = np.abs(starts[rows] - line[rows]) <= 2 + STRAIGHT * width
-    inside = rows, np.minimum(starts[rows] + 2 * bevel, width - 1)
-    if not _mostly(on_edge & (bright[inside] | hole[inside])):
+    before, after = share[shown, starts[shown] - 1], share[shown, starts[shown]]
+    columns = starts[shown] - (after - WOOD) / (after - before)
+    half = len(shown) // 2
+    slope = np.median((columns[half:][:half] - columns[:half]) / (shown[half:][:half] - shown[:half]))
+    line = slope * everywhere + np.median(columns - slope * shown)
+    straight = np.abs(columns - line[shown]) <= 2 + STRAIGHT * width
+    inner = shown, np.minimum(starts[shown] + 2 * rim, share.shape[1] - 1)
+    outer = shown, np.maximum(starts[shown] - 2 * rim, 0)
+    sharp = (share[inner] - share[outer] > 0.3) | hidden[inner]
+    if np.mean(straight & sharp) < AGREEING:
         return None
+
     # The median passes over the ragged rows beside a knot, which would bend the edge across its hole.
-    rows = rows[on_edge]
-    reach = height // 16
-    offsets = np.pad(starts[rows] - line[rows], reach, "reflect")
-    smooth = np.median(np.lib.stride_tricks.sliding_window_view(offsets, 2 * reach + 1)[:, :: 1 + reach // 16], axis=1)
-    edge = np.rint(line + np.interp(everywhere, rows, smooth)).clip(0, width).astype(int)
-    rim = edge.copy()
-    rim[rows] = np.maximum(edge[rows], starts[rows])
-    return edge, np.minimum(rim + bevel, width)
+    shown, columns, span = shown[straight], columns[straight], height // 16
+    windows = sliding_window_view(np.pad(columns - line[shown], span, "reflect"), 2 * span + 1)
+    bends = np.interp(everywhere, shown, np.median(windows[:, :: 1 + span // 16], axis=1))
+    seen = np.full(height, np.nan)
+    seen[shown] = columns
+    return Edge(turns, line + cv2.blur(bends[:, None], (1, span))[:, 0], seen, rim, colour, step)
+
+
+def _colours(sample: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float] | None:
+    """The colour of the first column and its distance from the wood's, if it can be a conveyor's."""
+    border, pixels = sample[:, 0][known[:, 0]], sample[known]
+    if not len(border):
+        return None
+    colour = np.median(border, 0).astype(np.float32)
+    away = _distance(pixels, colour)
+    wood = np.median(pixels[away >= np.percentile(away, 90) / 2], 0)
+    step = float(np.linalg.norm(wood - colour))
+    if not step > 0.12 * wood.max() or np.mean(_distance(border, colour) < WOOD * step) < 0.9:
+        return None
+    # Pale sapwood also runs along a whole side, but like all wood it is redder than it is blue.
+    foreign = colour[0] - colour[2] <= 0.04 * colour.max() and wood[0] - wood[2] > 0.08 * wood.max()
+    blank = colour.min() > wood.max() and np.percentile(_distance(border, colour), 80) < 0.03 * step
+    return (colour, step) if colour.max() < DARK * wood.max() or foreign or blank else None
+
+
+def _distance(rgb: np.ndarray, colour: np.ndarray) -> np.ndarray:
+    difference = rgb - colour
+    return np.sqrt(np.einsum("...c,...c", difference, difference))

@@ -1,0 +1,1 @@
+"""Teach the finder your own boards: `inpaintkit train-finder`."""
