@@ -30,6 +30,11 @@ def enlarge(planes: np.ndarray, shape: Sequence[int], factor: int = 2) -> np.nda
     return cv2.resize(planes, (factor * planes.shape[1], factor * planes.shape[0]))[: shape[0], : shape[1]]
 
 
+def rescale(planes: np.ndarray, scale: int, wanted: int, shape: Sequence[int]) -> np.ndarray:
+    """From one scale to the `wanted` one, at which the picture has `shape`."""
+    return shrink(planes, wanted // scale) if wanted >= scale else enlarge(planes, shape, scale // wanted)
+
+
 def blur(plane: np.ndarray, sigma: float) -> np.ndarray:
     """Nearly Gaussian, in a time that does not grow with `sigma`."""
     if sigma > 3:

@@ -94,6 +94,11 @@ class PatchGrid:
     def tones_for(self, flat: np.ndarray, patches: np.ndarray) -> np.ndarray:
         return TONE * np.einsum("ncp,np->nc", self.read(flat, self.at) - patches, self.trust)
 
+    def mismatch(self) -> np.ndarray:
+        """For each painted pixel, the mean cost of the patches over it."""
+        costs = np.tile(np.minimum(self.cost, 25)[:, None, None], len(self.within))
+        return self.unflatten(self.paint(0 * self.known[None], costs, np.ones((self.count, 1), np.float32), np.inf))[0]
+
     def copies(self, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What each patch copies, and the weight of each of its pixels."""
         allowed = self.read(self.source.reshape(1, -1), self.origin)[:, 0] + 0.01

@@ -47,11 +47,11 @@ class Colours:
         self.to_features, self.to_image = self.axes * weights, (self.axes / weights).T
         self.origin = (self.to_features @ mean).astype(np.float32)[:, None, None]
 
-    def of(self, image: np.ndarray) -> np.ndarray:
-        """From (H, W, C) to (3, H, W)."""
-        planes = np.empty((COLOURS, *image.shape[:2]), np.float32)
-        np.matmul(self.to_features, image.transpose(0, 2, 1), out=planes.transpose(1, 0, 2))
-        planes -= self.origin
+    def of(self, image: np.ndarray, count: int = COLOURS) -> np.ndarray:
+        """From (H, W, C) to the first `count` colours, as (count, H, W)."""
+        planes = np.empty((count, *image.shape[:2]), np.float32)
+        np.matmul(self.to_features[:count], image.transpose(0, 2, 1), out=planes.transpose(1, 0, 2))
+        planes -= self.origin[:count]
         return planes
 
 

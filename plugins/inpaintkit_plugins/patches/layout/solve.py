@@ -23,8 +23,11 @@ class Layout(NamedTuple):
     """The colours, as the mean of each patch's likely sources."""
 
 
-def lay_out(pyramid: Pyramid, *, expect: bool = False) -> Iterator[Layout]:
-    """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on."""
+def lay_out(pyramid: Pyramid, *, expect: bool = False, guided: bool = False) -> Iterator[Layout]:
+    """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on.
+
+    If the first guess is `guided`, its colours stay, and only the contrasts are laid out.
+    """
     above: Layout | None = None
     for rank, level in enumerate(reversed(pyramid.levels)):
         scale = level.scale
@@ -33,20 +36,22 @@ def lay_out(pyramid: Pyramid, *, expect: bool = False) -> Iterator[Layout]:
         laying_out = rank == 0 or (rank == 1 and scale > 4)
         search, first = Search(grid, scale, rim_only=not laying_out), grid.flatten(level.features)
         guess = first.copy()
+        held = COLOURS if guided else 0
         if above:
             grid.inherit(above.grid)
             start = grid.flatten(enlarge(above.features, grid.shape))
             guess += (start - first) * (grid.hole.ravel() * np.float32(1 - GUIDE_PULL * (rank == 1)))
             grid.retone(guess[:COLOURS])
-            vote(grid, guess)
+            vote(grid, guess)[:held] = first[:held]
         for _ in range(3 if rank == 0 else laying_out):
             search.explore(guess)
-            guess += GUIDE_PULL * (first - vote(grid, guess))
+            vote(grid, guess)[:held] = first[:held]
+            guess += GUIDE_PULL * (first - guess)
         expected = search.explore(guess, expect=expect and scale <= 4)
-        vote(grid, guess)
+        vote(grid, guess)[:held] = first[:held]
         if scale <= 4 or not laying_out:
             search.refine(guess)
-            vote(grid, guess)
+            vote(grid, guess)[:held] = first[:held]
         if expected is not None:
             expected = grid.unflatten(
                 grid.paint(guess[:COLOURS].copy(), expected, grid.authority[:, None], EXPECTED_WINDOW)

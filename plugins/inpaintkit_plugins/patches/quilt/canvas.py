@@ -1,50 +1,44 @@
-"""The picture as it is being filled, and the site of one piece in it."""
+"""The picture as it is being filled, with the layout that its pieces follow."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from inpaintkit.interfaces import Task
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS, Level, Pyramid
+from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
 from inpaintkit_plugins.patches.layout.solve import lay_out
-from inpaintkit_plugins.patches.planes import Box, blur, depth_in, enlarge, shrink
+from inpaintkit_plugins.patches.planes import blur, depth_in, grown, rescale
+from inpaintkit_plugins.patches.quilt.classes import measured_channels
 
-LAYOUT_DEPTH = 16  # the layout stops at the scale where the hole is this deep
-THIN = 6  # a hole that is nowhere deeper needs none
-TEMPLATE = 48  # a site is matched at the scale where it is at most this long
-OVERLAP, OVERLAP_SHARE = 8, 0.12  # around a piece: pixels at least, and as a share of its radius
-
-
-class Site(NamedTuple):
-    box: Box
-    """Starts on a multiple of `scale`."""
-    wanted: np.ndarray
-    """Within the box, the pixels that the piece should fill."""
-    distance: np.ndarray
-    """From those pixels."""
-    overlap: int
-    scale: int
+LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
+THIN = 8  # a hole that is nowhere deeper needs none
+RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
 
 class Canvas:
     def __init__(self, task: Task) -> None:
-        self.image, self.known, self.source, self.hole = task.image, task.known, task.source, task.hole
-        self.filled, self.todo = task.known.copy(), task.hole.copy()
-        self.depth = depth_in(~task.known)
-        self.pyramid = pyramid = Pyramid(task.image, task.known, task.hole, task.source, task.guide)
+        self.image, self.guide = np.ascontiguousarray(task.image), task.guide
+        self.known, self.source, self.hole = map(np.ascontiguousarray, (task.known, task.source, task.hole))
+        self.filled, self.todo, self.depth = self.known.copy(), self.hole.copy(), depth_in(~self.known)
+        self.pieces, self.origin = np.zeros((2, *self.hole.shape), np.int32)
+        """For each filled pixel of the hole: its piece's number, from 1, and the flat place that it came from."""
+        self.count = 0
+        self.measured = measured_channels(self.image, self.known)
+        self.pyramid = pyramid = Pyramid(self.image, self.known, self.hole, self.source, task.guide)
         self.colours = pyramid.colours
-        self.layout_scale, layout = 2, pyramid.levels[0].features
-        for found in lay_out(pyramid) if pyramid.depth > THIN else ():
-            self.layout_scale, layout = found.scale, found.features.copy()
-            if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH):
-                break
-        if task.guide is not None:
-            layout[:COLOURS] = shrink(pyramid.levels[0].features[:COLOURS], self.layout_scale // 2)
-        self.layout = layout
+
+        self.layout_scale, self.layout = 2, pyramid.levels[0].features
+        self.attainable: np.ndarray | None = None
+        """At the layout's scale, the squared miss that small patches leave."""
+        if pyramid.depth > THIN:
+            for found in lay_out(pyramid, guided=task.guide is not None):
+                if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH * 2):
+                    break
+            self.layout_scale, self.layout, self.attainable = found.scale, found.features.copy(), found.grid.mismatch()
+            if task.guide is None:
+                _keep_within_rims(self.layout, pyramid.levels[found.scale.bit_length() - 2])
         self._levels: dict[int, Level] = {}
-        self._mains = {1: pyramid.main}
 
     def level(self, scale: int) -> Level:
         """The picture at this scale, with the layout in the hole."""
@@ -52,81 +46,49 @@ class Canvas:
             level = next((level for level in self.pyramid.levels if level.scale == scale), None)
             if level is None:
                 level = self.level(scale // 2).halved()
-            else:
-                ratio = self.layout_scale // scale
-                layout = (
-                    enlarge(self.layout, level.known.shape, ratio)
-                    if ratio
-                    else shrink(self.layout, scale // self.layout_scale)
-                )
-                level.features = level.features + (layout - level.features) * (level.hole > 0.3)
+            elif self.layout is not level.features:
+                layout = rescale(self.layout, self.layout_scale, scale, level.known.shape)
+                level.features = np.where(level.hole > 0.3, layout, level.features)
             self._levels[scale] = level
         return self._levels[scale]
 
     def main(self, scale: int) -> np.ndarray:
+        """The main colour, before any piece was placed."""
         return self.pyramid.main if scale == 1 else self.level(scale).features[0]
 
     def starts(self) -> np.ndarray:
-        """The hole's pixels from the rim inwards; at one depth, those on the strongest edges come first."""
-        main = self.layout[0]
-        edges = blur(np.abs(main - blur(main, 1.5)), 1.5)
+        """The hole's flat places from the rim inwards; at one depth, those on the strongest edges come first."""
+        edges = blur(np.abs(self.layout[0] - blur(self.layout[0], 1.5)), 1.5)
         places = np.flatnonzero(self.hole)
         rows, columns = np.divmod(places, self.hole.shape[1])
         strength = edges[rows // self.layout_scale, columns // self.layout_scale] / (edges.max() + 1e-9)
-        key = 64 * np.minimum(np.rint(self.depth.ravel()[places] / 1.5 + 0.2), 1000) + 63 * (1 - strength)
+        key = 64 * np.rint(np.minimum(self.depth.ravel()[places] / 1.5 + 0.2, 1000)) + 63 * (1 - strength)
         return places[np.argsort(key.astype(np.uint16), kind="stable")]
-
-    def around(self, y: int, x: int, reach: int) -> Box:
-        height, width = self.hole.shape
-        return slice(max(y - reach, 0), min(y + reach + 1, height)), slice(max(x - reach, 0), min(x + reach + 1, width))
-
-    def site(self, y: int, x: int, radius: int) -> Site:
-        """The unfilled pixels within `radius` of one of them, and joined to it."""
-        rows, columns = near = self.around(y, x, radius)
-        disc = np.zeros(self.todo[near].shape, np.uint8)
-        centre = x - columns.start, y - rows.start
-        cv2.circle(disc, centre, radius, (1,), cv2.FILLED)
-        disc &= self.todo[near]
-        if radius > 2 * OVERLAP:  # else specks that lie close together share a piece
-            cv2.floodFill(disc, None, centre, (2,), flags=8)
-            disc >>= 1
-        left, top, wide, tall = cv2.boundingRect(disc)
-        overlap, scale = max(OVERLAP, round(OVERLAP_SHARE * max(wide, tall) / 2)), 2
-        while max(wide, tall) + 2 * overlap > TEMPLATE * scale:
-            scale *= 2
-        top, left, reach = rows.start + top, columns.start + left, overlap + 2
-        first_row, first_column = (max(start - reach, 0) // scale * scale for start in (top, left))
-        last_row, last_column = (
-            min(-(-(stop + reach) // scale) * scale, side)
-            for stop, side in zip((top + tall, left + wide), self.hole.shape, strict=True)
-        )
-        wanted = np.zeros((last_row - first_row, last_column - first_column), bool)
-        wanted[top - first_row :, left - first_column :][:tall, :wide] = disc[
-            top - rows.start :, left - columns.start :
-        ][:tall, :wide]
-        return Site(np.s_[first_row:last_row, first_column:last_column], wanted, depth_in(~wanted), overlap, scale)
 
     @cached_property
     def nearest_source(self) -> np.ndarray:
         """For each pixel, the flat place of the nearest one that may be copied."""
         outside = (~self.source).view(np.uint8)
         _, labels = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        return np.flatnonzero(self.source)[labels - 1]
+        return np.flatnonzero(self.source).astype(np.int32)[labels - 1]
 
 
-def scaled(box: Box, scale: int) -> Box:
-    rows, columns = (slice(part.start // scale, -(-part.stop // scale)) for part in box)
-    return rows, columns
+def _keep_within_rims(layout: np.ndarray, level: Level) -> None:
+    """A hole shows nothing that its surroundings lack, however well another car or knot would fit."""
+    known, hole, _ = level.masks()
+    count, parts = cv2.connectedComponents(grown(hole, 2).view(np.uint8))
+    rim = known & (parts > 0)
+    around, inside = parts[rim], parts[hole]
+    bounded = np.bincount(around, minlength=count) > 0
+    for plane in layout:
+        low, high = extremes_by(around, plane[rim], count)
+        slack = np.where(bounded, RIM_SLACK * (high - low), 1e12)
+        plane[hole] = np.clip(plane[hole], (low - slack)[inside], (high + slack)[inside])
 
 
-def moved(array: np.ndarray, box: Box, shift: tuple[int, int]) -> np.ndarray:
-    """What lies `shift` away from `box`, with zeros beyond the array's edges."""
-    wanted = [(part.start + by, part.stop + by) for part, by in zip(box, shift, strict=True)]
-    inside = array[tuple(slice(max(start, 0), max(stop, 0)) for start, stop in wanted)]
-    shape = tuple(stop - start for start, stop in wanted)
-    if inside.shape[:2] == shape:
-        return inside
-    padded = np.zeros(shape + array.shape[2:], array.dtype)
-    top, left = (max(-start, 0) for start, _ in wanted)
-    padded[top : top + inside.shape[0], left : left + inside.shape[1]] = inside
-    return padded
+def extremes_by(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest value in each group. In an empty one, the least is the greater."""
+    low, high = np.full(count, 1e6, np.float32), np.full(count, -1e6, np.float32)
+    np.minimum.at(low, groups, values)
+    np.maximum.at(high, groups, values)
+    return low, high

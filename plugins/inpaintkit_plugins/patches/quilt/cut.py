@@ -4,13 +4,41 @@ import cv2
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
+from inpaintkit_plugins.patches.planes import blur, enlarge, shrink
 
 ABSENT, FREE, NEW, OLD = range(4)
 """A pixel has no part in the cut; or the cut decides it; or it comes from the piece; or it stays."""
 
 
-def cut(roles: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """The pixels on the new side. A seam between two neighbours costs the sum of their `cost`."""
+def cut(
+    old: np.ndarray,
+    piece: np.ndarray,
+    new: np.ndarray,
+    free: np.ndarray,
+    filled: np.ndarray,
+    known: np.ndarray,
+    step: int,
+) -> np.ndarray:
+    """The pixels to take from the plane `piece`: the `new` ones, and those of the `free` ones that make the best seam.
+
+    `old` holds data where `filled`, and the piece where `known`. The seam is found on every `step`-th pixel.
+    """
+    roles = np.where(free[::step, ::step], FREE, NEW * new[::step, ::step] + OLD * filled[::step, ::step])
+    if not (roles == FREE).any():
+        return new
+    weight = (filled & known).astype(np.float32)
+    miss = (old - piece) * weight
+    miss = shrink(np.abs(miss - blur(miss, 6 * step) / (blur(weight, 6 * step) + 1e-3)) * weight, step)
+    weight, busy = shrink(weight, step), shrink(np.abs(piece - blur(piece, 1.5)), step)
+    # Where the two cannot be compared, the seam is taken to be somewhat worse than it is nearby.
+    miss += (1 - weight) * 1.5 * blur(miss, 1.5) / (blur(weight, 1.5) + 1e-3)
+    cost = (miss + 0.1 * miss[roles == FREE].mean() + 1e-6) / np.sqrt(blur(busy, 1) / (busy.mean() + 1e-9) + 0.5)
+    side = _new_side(roles.astype(np.uint8), cost)
+    return new | free & (enlarge(side.astype(np.float32), new.shape, step) > 0.5)
+
+
+def _new_side(roles: np.ndarray, cost: np.ndarray) -> np.ndarray:
+    """A seam between two neighbours costs the sum of their `cost`."""
     roles, cost = (cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_CONSTANT) for plane in (roles, cost))
     width = roles.shape[1]
     # Whole numbers, so that an edge that is full has exactly no room left.

@@ -1,69 +1,156 @@
-"""Make a piece meet its surroundings, by carrying what it misses there on into it.
+"""Make the pieces meet, by spreading the step at each seam into them: far along the grain, and little across it.
 
-The miss is kriged with the texture's own correlation, so it runs far along the grain and dies quickly across it. For a
-Gaussian texture, the result is an exact sample of what the hole may hold.
+This is Pérez, Gangnet and Blake's "Poisson Image Editing" (2003), with ties that follow the structure tensor.
 """
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from inpaintkit_plugins.patches.kriging import Kriging, lags
-from inpaintkit_plugins.patches.planes import blur, correlated, enlarge, fast_size, inverse, shrink, spectrum, spread
+from inpaintkit_plugins.compiled import compiled
+from inpaintkit_plugins.patches.planes import Box, blur, grown, shrink
+from inpaintkit_plugins.patches.quilt.canvas import Canvas, extremes_by
+from inpaintkit_plugins.patches.quilt.multigrid import LANES, WAYS, Membrane
 
-LEEWAY = 8.0  # a miss counts up to this many times the usual one; beyond, it is an edge, and would leave a smudge
-TONE_SCALE = 16
-REACH = 24.0
-NOISE = 3e-3
-STEPS = 12
-PAD = 16
-MODULATE = 0.0
-CHANNELS_AT_ONCE = 8
+ANISOTROPY = 2.0  # 0 would spread a step evenly
+GRAIN_REACH = 10.0
+DIAGONAL = 0.5
+EVEN = 0.6
+STIFFNESS, STIFF_DEPTH = 1.5e-3, 40  # how firmly a piece keeps its tone; less in a deeper hole than this
+LEEWAY, SLIGHT = 30.0, 0.03  # a step of so many times the usual one is an edge, and spreading it would leave a smudge
+TEXTURED = 0.006
+STEPS = 3
 
 
-def join(
-    old: np.ndarray, piece: np.ndarray, taken: np.ndarray, given: np.ndarray, whole: np.ndarray, axis: np.ndarray
-) -> None:
-    """Write `piece` into the `taken` pixels of `old`, (H, W, C) both, so that it meets the `given` ones.
+class _Seams(NamedTuple):
+    """Pairs of neighbours from different pieces, or from a piece and the rim. All but `cell` are flat places."""
 
-    `whole` is where the piece holds data, and `axis` is the picture's main colour.
-    """
-    if not given.any():
-        np.copyto(old, piece, where=taken[..., None])
+    cell: np.ndarray
+    here: np.ndarray
+    there: np.ndarray
+    sources: np.ndarray
+    """(2, 2, n): for either side's source, the pair of pixels that shows what step belongs there."""
+    shares: np.ndarray
+
+    def misses(self, pixels: np.ndarray) -> np.ndarray:
+        """By how much each pair's step in the (places, C) `pixels` exceeds what belongs there."""
+        (ours, beyond), (behind, theirs) = pixels[self.sources]
+        belongs = self.shares[0] * (beyond - ours) + self.shares[1] * (theirs - behind)
+        misses = pixels[self.there] - pixels[self.here] - belongs
+        sizes = np.abs(misses)
+        usual = np.median(sizes[:: len(sizes) // 1000 | 1].max(1))
+        return misses / (1 + np.square(np.square(sizes / (LEEWAY * usual + SLIGHT))))
+
+
+def join(canvas: Canvas) -> None:
+    """Change the hole of `canvas.image` in place."""
+    left, top, wide, tall = cv2.boundingRect(canvas.hole.view(np.uint8))
+    box = np.s_[max(top - 16, 0) : top + tall + 16, max(left - 16, 0) : left + wide + 16]
+    ease, contrast = _grain(canvas.colours.of(canvas.image[box], 1)[0], canvas.filled[box])
+    pixels, places = canvas.image.reshape(canvas.hole.size, -1), np.flatnonzero(canvas.hole)
+    count, cells = len(places), np.array(np.divmod(places, canvas.hole.shape[1]))
+    number = np.zeros(canvas.hole.shape, np.uint32)
+    number.ravel()[places] = np.arange(count)
+    neighbours, weights = np.full((count, 8), count, np.uint32), np.zeros((count, 8), np.float32)
+    differs = np.zeros((count, 8), bool)
+    _tie(cells, number, canvas.pieces, canvas.known, ease, box[0].start, box[1].start, neighbours, weights, differs)
+    cell, way = np.divmod(np.flatnonzero(differs), 8)
+    if not len(cell):
         return
-    misses = old[given] - piece[given]
-    limit = LEEWAY * np.median(np.abs(misses[:: len(misses) // 256 | 1]), 0)
-    np.clip(misses, -limit, limit, out=misses)
-    main = misses @ axis
-    gains = main @ misses / (main @ main + 1e-20)
-    misses -= main[:, None] * gains
-    weight = given.astype(np.float32)
-    miss = np.zeros_like(weight)
-    miss[given] = main
-    carried = _kriged(miss, given, piece @ axis, whole)[taken] if main.any() else np.zeros(taken.sum(), np.float32)
-    for start in range(0, old.shape[2], CHANNELS_AT_ONCE):
-        some = slice(start, start + CHANNELS_AT_ONCE)
-        rest = np.zeros((len(gains[some]), *given.shape), np.float32)
-        rest[:, given] = misses[:, some].T
-        old[taken, some] = piece[taken, some] + carried[:, None] * gains[some] + spread(rest, weight)[:, taken].T
+    seams, tie, on_rim = (
+        _seams(canvas, cell, places[cell], WAYS[way]),
+        weights[cell, way],
+        neighbours[cell, way] == count,
+    )
+    stiffness = STIFFNESS * min(1, STIFF_DEPTH / canvas.pyramid.depth) ** 2
+    # In a smooth area, any pull towards a piece's own tone would show its outline.
+    contrast = contrast[(cells[0] - box[0].start) // 4, (cells[1] - box[1].start) // 4] * canvas.colours.spread
+    stiffness *= np.clip(np.square(contrast / TEXTURED), 0.003 if canvas.guide is None else 1, 1)
+    held = np.array([np.bincount(cell[on_rim], tie[on_rim], count), stiffness], np.float32)
+    weights[cell[on_rim], way[on_rim]] = 0
+    membrane = Membrane(cells, neighbours, weights, held)
+
+    measured = np.flatnonzero(canvas.measured)
+    for channels in (measured[first : first + LANES] for first in range(0, len(measured), LANES)):
+        forces = np.zeros((count + 1, LANES), np.float32)
+        some = pixels if len(channels) == pixels.shape[1] else pixels.take(channels, 1)
+        for lane, miss in enumerate(seams.misses(some).T):
+            forces[:, lane] = np.bincount(cell, tie * miss, count + 1)
+            if canvas.guide is not None:
+                forces[:-1, lane] += stiffness * _towards_guide(canvas, box, channels[lane])
+        for channel, change in zip(channels, membrane.solve(forces, STEPS)[:-1].T, strict=False):
+            pixels[:, channel][places] += change
+    if canvas.guide is None:
+        _keep_flat(canvas, box, places, cell[on_rim], seams.there[on_rim])
 
 
-def _smooth(totals: np.ndarray, weight: np.ndarray, factor: int) -> np.ndarray:
-    coarse = spread(shrink(totals, factor)[None], shrink(weight, factor), 4)[0]
-    return enlarge(blur(coarse, 0.8), weight.shape, factor)
+def _seams(canvas: Canvas, cell: np.ndarray, here: np.ndarray, steps: np.ndarray) -> _Seams:
+    known, origin, shape = canvas.known.ravel(), canvas.origin.ravel(), canvas.hole.shape
+    there = here + (step := steps[:, 0] * shape[1] + steps[:, 1])
+    ours, theirs = origin[here], np.where(known[there], there, origin[there])
+    beyond, behind = (
+        np.ravel_multi_index(tuple(np.divmod(start, shape[1]) + sign * steps.T), shape, "clip")
+        for start, sign in ((ours, 1), (theirs, -1))
+    )
+    seen = np.array([known[beyond] & (beyond == ours + step), known[behind] & (behind == theirs - step)], np.float32)
+    shares = (seen / np.maximum(seen[0] + seen[1], 1))[..., None]
+    return _Seams(cell, here, there, np.array([[ours, beyond], [behind, theirs]]), shares)
 
 
-def _kriged(miss: np.ndarray, given: np.ndarray, piece: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    tone = _smooth(miss, given.astype(np.float32), TONE_SCALE)
-    weight = whole.astype(np.float32)
-    texture = (piece - _smooth(piece * weight, weight, TONE_SCALE)) * weight
-    amplitude = np.float32(1)
-    if MODULATE:
-        energy = blur(np.square(texture), MODULATE) / (blur(weight, MODULATE) + 1e-3)
-        amplitude = np.sqrt(energy + 0.05 * energy.mean() + 1e-10)
-    taper = blur(cv2.erode(weight, np.ones((5, 5), np.uint8), borderValue=0), 1.2) if min(weight.shape) > 12 else weight
-    size = fast_size(*(side + PAD for side in miss.shape))
-    packed = spectrum(texture * taper / amplitude, size)
-    correlation, lag = inverse(correlated(packed, packed)), lags(size)
-    correlation *= np.exp(np.minimum(np.square(lag / REACH), 40) / -2) / (correlation[0, 0] + 1e-12)
-    correlation += 0.02 * np.exp(lag / -8)
-    return tone + amplitude * Kriging(correlation, NOISE).predict((miss - tone) / amplitude, given, STEPS)
+def _towards_guide(canvas: Canvas, box: Box, channel: int) -> np.ndarray:
+    """For each pixel of the hole, by how much the guide's broad tone differs."""
+    assert canvas.guide is not None
+    hole, sigma = canvas.hole[box], 2 * canvas.layout_scale
+    apart = (canvas.guide[box][..., channel] - canvas.image[box][..., channel]) * hole
+    return blur(apart, sigma)[hole] / blur(hole.astype(np.float32), sigma)[hole]
+
+
+def _keep_flat(canvas: Canvas, box: Box, places: np.ndarray, cell: np.ndarray, rim: np.ndarray) -> None:
+    """A channel that has one value all round a hole has that value inside it."""
+    count, parts = cv2.connectedComponents(canvas.hole[box].view(np.uint8))
+    parts = parts[canvas.hole[box]]
+    closed = np.bincount(parts[cell], minlength=count) ** 2 > 64 * np.bincount(parts)  # else the rim says too little
+    for plane in canvas.image.reshape(canvas.hole.size, -1).T:
+        low, high = extremes_by(parts[cell], plane[rim], count)
+        if (flat := closed & (low == high)).any():
+            plane[places[flat[parts]]] = low[parts[flat[parts]]]
+
+
+def _grain(main: np.ndarray, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At quarter size: how freely a change passes along each of the first four ways, and the texture's contrast."""
+    main, inner = blur(main, 1), ~grown(~shown, 3)
+    down, across = (cv2.Sobel(main, -1, *order, ksize=1) * inner for order in ((0, 1), (1, 0)))
+    yy, xy, xx = (shrink(product, 4) for product in (down * down, down * across, across * across))
+    contrast = blur(shrink(np.abs(cv2.Laplacian(main, -1)) * inner, 4), GRAIN_REACH / 4)
+    # Else one strong edge would lend its direction to the quiet areas beside it, and streak them.
+    say = (xx + yy + 1e-6) ** -EVEN
+    yy, xy, xx = (blur(product * say, GRAIN_REACH / 4) for product in (yy, xy, xx))
+    mean = (xx + yy) / 2
+    roughness = np.array([mean + xy, yy, mean - xy, xx]) + (0.02 * mean + 1e-3 * mean.mean() + 1e-9)
+    ease = (roughness.min(0) / roughness) ** ANISOTROPY * np.float32([[[DIAGONAL]], [[1]], [[DIAGONAL]], [[1]]])
+    return ease, contrast
+
+
+@compiled
+def _tie(
+    cells: np.ndarray,
+    number: np.ndarray,
+    pieces: np.ndarray,
+    known: np.ndarray,
+    ease: np.ndarray,
+    top: int,
+    left: int,
+    neighbours: np.ndarray,
+    weights: np.ndarray,
+    seams: np.ndarray,
+) -> None:
+    for cell in range(len(weights)):
+        y, x = cells[0, cell], cells[1, cell]
+        for way in range(8):
+            v, u = y + WAYS[way, 0], x + WAYS[way, 1]
+            if 0 <= v < known.shape[0] and 0 <= u < known.shape[1] and (known[v, u] or pieces[v, u]):
+                weights[cell, way] = ease[min(way, 7 - way), (min(y, v) - top) >> 2, (min(x, u) - left) >> 2]
+                seams[cell, way] = pieces[v, u] != pieces[y, x]
+                if pieces[v, u]:
+                    neighbours[cell, way] = number[v, u]

@@ -1,193 +1,129 @@
-"""Find where to copy a piece from: every shift at a coarse scale by correlation, then the best few to the pixel."""
-
-from typing import NamedTuple
+"""Find where to copy a piece from: every shift at once by correlation, then the best few more closely."""
 
 import cv2
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS, described
-from inpaintkit_plugins.patches.planes import Box, correlated, fast_size, halve, inverse, shrink, spectrum
-from inpaintkit_plugins.patches.quilt.canvas import Canvas, Site, scaled
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS
+from inpaintkit_plugins.patches.planes import correlated, inverse, shrink, spectrum
+from inpaintkit_plugins.patches.quilt.areas import OVERHANG, Area, Areas
+from inpaintkit_plugins.patches.quilt.canvas import Canvas
+from inpaintkit_plugins.patches.quilt.target import FLAT, Target, detail_scale
 
-AREA, AREA_STEP, OVERHANG = 128, 32, 8  # searched at once, in cells of the site's scale
-LAYOUT_TRUST, FILL_TRUST = 0.15, 0.6  # against a known pixel
-LAYOUT_REACH = 12  # cells of the layout from the rim, at which its trust has halved
 TONE_COST = 0.4  # share of a squared colour offset that counts, since the join corrects it
-FLOOR = 0.002  # variance below which a site counts as flat
-BARRED_COST, REUSE_COST, DISTANCE_COST = 4.0, 0.3, 0.002
-CONTRAST_COST = 1.0
-FAIRNESS = 0.5
-CANDIDATES, SAMPLES, FINE_COST = 24, 500, 1.0
-CHANCE = 0.03  # the seed changes costs by about this share
-
-
-class _Area(NamedTuple):
-    box: Box
-    size: tuple[int, ...]
-    features: list[np.ndarray]
-    colour_squares: np.ndarray
-    contrast_squares: np.ndarray
+BARRED_COST, BARRED_SQUARED_COST, REUSE_COST, DISTANCE_COST = 4.0, 100.0, 0.3, 0.002
+CHANGE_POWER = 0.4
+FOREIGN_COST = 15.0
+RIM_POWER = 0.3
+EXACT = 0.05  # among matches that miss less than this, the drawbacks decide
+CANDIDATES, FINALISTS = 24, 8
+CHANCE = 0.015  # the seed changes costs by about this share
+NEVER = 1e9
 
 
 class Matcher:
-    def __init__(self, canvas: Canvas, seed: int) -> None:
-        self.canvas, self.random = canvas, np.random.default_rng(seed)
+    def __init__(self, canvas: Canvas, seed: int, chance: float = CHANCE) -> None:
+        self.canvas, self.areas, self.random, self.chance = canvas, Areas(canvas), np.random.default_rng(seed), chance
         self.used = np.zeros(canvas.pyramid.levels[0].known.shape, np.float32)
         """At half size, how often each place has been copied."""
-        self._areas: dict[tuple[int, int, int], _Area] = {}
-        self._rich: dict[int, np.ndarray] = {}
 
-    def best(self, site: Site) -> tuple[int, int]:
-        """The shift from the site to its source."""
-        canvas, box = self.canvas, site.box
-        filled = canvas.filled[box].astype(np.float32)
-        colours = canvas.colours.of(canvas.image[box])
-        near = np.exp(np.square(site.distance * (1.4 / site.overlap)) * -1)
-        trust = near * np.where(canvas.known[box], 1, FILL_TRUST * filled)
-        shifts, costs, penalties = self._coarse(site, *described(colours, filled), trust, near * canvas.todo[box])
-
-        targets = {1: np.array([colours[0] * trust, trust])}
-        for scale in 2 ** np.arange(1, site.scale.bit_length() - 1):
-            targets[scale] = halve(targets[scale // 2])
-        for scale, (totals, weights) in reversed(targets.items()):
-            rows, columns = np.nonzero(weights > 0.2 * weights.max())
-            if len(rows) > SAMPLES:
-                chosen = self.random.permutation(len(rows))[:SAMPLES]
-                rows, columns = rows[chosen], columns[chosen]
-            shifts, errors = 2 * shifts, np.zeros(len(shifts))
-            if len(rows):
-                weight = weights[rows, columns]
-                values = totals[rows, columns] / weight
-                places = np.array([rows + box[0].start // scale, columns + box[1].start // scale])
-                _nudge(
-                    np.ascontiguousarray(canvas.main(scale)),
-                    places,
-                    values,
-                    weight / weight.sum(),
-                    FLOOR,
-                    shifts,
-                    errors,
-                )
-            costs = costs + FINE_COST * errors / len(targets)
-            kept = np.argsort(costs * penalties)[: max(6, 2 * len(costs) // 3)]
-            shifts, costs, penalties = shifts[kept], costs[kept], penalties[kept]
-        return int(shifts[0, 0]), int(shifts[0, 1])
-
-    def note_use(self, site: Site, shift: tuple[int, int], taken: np.ndarray) -> None:
-        rows, columns = np.nonzero(taken[::2, ::2])
-        top, left = ((part.start + by) // 2 for part, by in zip(site.box, shift, strict=True))
-        self.used[(rows + top).clip(0, len(self.used) - 1), (columns + left).clip(0, self.used.shape[1] - 1)] += 1
-
-    def _coarse(
-        self, site: Site, totals: np.ndarray, share: np.ndarray, trust: np.ndarray, unfilled: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The most promising shifts at the site's scale, their mismatch, and the factor that their drawbacks add."""
-        canvas, scale = self.canvas, site.scale
-        level, cells = canvas.level(scale), scaled(site.box, scale)
-        target = shrink(totals, scale // 2) + (1 - shrink(share, scale // 2)) * level.features[:, *cells]
-        depth = canvas.depth[site.box][::scale, ::scale] / (canvas.layout_scale * LAYOUT_REACH)
-        weights = shrink(trust, scale) + shrink(unfilled, scale) * LAYOUT_TRUST / (1 + np.square(depth))
-        weights /= weights.sum()
-        needed = shrink((site.distance < 3).astype(np.float32), scale)
-        needed /= needed.sum()
-        means = np.einsum("chw,hw->c", target[:COLOURS], weights)
-        target[:COLOURS] -= means[:, None, None]
-        squares = np.einsum("chw,hw->c", np.square(target), weights)
-
-        area = self._area(scale, cells)
-        weight = spectrum(weights, area.size)
-        products = sum(
-            correlated(theirs, spectrum(ours * weights, area.size))
-            for theirs, ours in zip(area.features, target, strict=True)
-        )
-        their_means = np.array([inverse(correlated(theirs, weight)) for theirs in area.features[:COLOURS]])
-        variance = np.maximum(inverse(correlated(area.colour_squares, weight)) - np.square(their_means).sum(0), 0)
-        error = inverse(correlated(area.contrast_squares, weight) - 2 * products) + variance + squares.sum()
-        error = np.maximum(error, 0) + TONE_COST * np.square(their_means - means[:, None, None]).sum(0)
-        ours = squares[:COLOURS].sum() + FLOOR + 0.1 * squares[COLOURS:].sum()
-        theirs = variance + FLOOR + 0.1 * squares[COLOURS:].sum()
-        cost = (error + 0.05 * ours) / (ours ** (1 - FAIRNESS) * theirs**FAIRNESS)
-
-        step = scale // 2
-        used = self.used[tuple(slice(part.start * step, part.stop * step, step) for part in area.box)]
-        worth = level.source[area.box] * (1 - np.minimum(used * (REUSE_COST / BARRED_COST), 0.5))
-        lack = 1 - inverse(correlated(spectrum(worth, area.size), spectrum(needed, area.size)))
+    def best(self, target: Target) -> tuple[tuple[int, int], float]:
+        """The shift from the site to its source, and how foreign that source is."""
+        scale = target.site.scale
+        area, fine = self.areas.near(scale, target.cells), detail_scale(scale)
         down, across = (
-            (np.arange(side, dtype=np.float32) + OVERHANG) % side - OVERHANG + (there.start - here.start)
-            for side, there, here in zip(area.size, area.box, cells, strict=True)
+            (np.arange(side) + OVERHANG) % side - OVERHANG + (there.start - here.start)
+            for side, there, here in zip(area.size, area.box, target.cells, strict=True)
         )
-        distance = np.sqrt(np.square(down)[:, None] + np.square(across))
-        penalty = (1 + BARRED_COST * lack + 100 * np.square(lack)) * (1 + DISTANCE_COST * distance)
-        # A site that starts this far along would wrap around the area.
-        for axis, (there, here) in enumerate(zip(area.box, cells, strict=True)):
-            last = (there.stop - there.start) - (here.stop - here.start) + OVERHANG
-            np.moveaxis(penalty, axis, 0)[last + 1 : -OVERHANG] = 1e9
-        total = cost * penalty
-        rows, columns = np.nonzero(total == cv2.erode(total, np.ones((3, 3), np.uint8)))
-        luck = np.exp(CHANCE * self.random.standard_normal(len(rows)))
-        best = np.argsort(total[rows, columns] * luck)[:CANDIDATES]
-        rows, columns = rows[best], columns[best]
-        return (
-            np.stack([down[rows], across[columns]], 1).astype(int),
-            cost[rows, columns],
-            penalty[rows, columns] * luck[best],
-        )
+        error, agreement, contrast, tones = _compare(target, area)
+        factor = self._drawbacks(target, area, down, across) / contrast
+        total, within = np.zeros(area.size, np.float32), np.zeros((*area.size, 2), np.int8)
+        _finest(error, factor, agreement, total, within)
 
-    def _area(self, scale: int, cells: Box) -> _Area:
-        """The nearest square that is rich in sources."""
-        level = self.canvas.level(scale)
-        if scale not in self._rich:
-            sums, sides = cv2.integral(level.source), level.source.shape
-            tops, lefts = np.meshgrid(
-                *(np.unique(np.minimum(np.arange(0, side, AREA_STEP), max(side - AREA, 0))) for side in sides)
-            )
-            bottoms, rights = np.minimum(tops + AREA, sides[0]), np.minimum(lefts + AREA, sides[1])
-            counts = sums[bottoms, rights] - sums[tops, rights] - sums[bottoms, lefts] + sums[tops, lefts]
-            self._rich[scale] = np.stack([tops, lefts], -1)[counts >= 0.4 * counts.max()]
-        corners = self._rich[scale]
-        top, left = corners[
-            np.square(corners - [(part.start + part.stop - AREA) / 2 for part in cells]).sum(1).argmin()
-        ]
-        if (key := (scale, top, left)) not in self._areas:
-            if len(self._areas) > 64:
-                self._areas.clear()
-            box = np.s_[top : min(top + AREA, level.source.shape[0]), left : min(left + AREA, level.source.shape[1])]
-            features = level.features[:, *box]
-            size = fast_size(*(side + 2 * OVERHANG for side in features.shape[1:]))
-            squares = np.square(features)
-            planes = [
-                spectrum(plane, size) for plane in (*features, squares[:COLOURS].sum(0), squares[COLOURS:].sum(0))
-            ]
-            self._areas[key] = _Area(box, size, planes[:-2], *planes[-2:])
-        return self._areas[key]
+        rows, columns = np.nonzero(total == cv2.erode(total, np.ones((3, 3), np.uint8)))
+        costs = total[rows, columns] * np.exp(self.chance * self.random.standard_normal(len(rows)))
+        best = np.argsort(costs)[:CANDIDATES]
+        rows, columns, costs = rows[best], columns[best], costs[best]
+        shifts = np.stack([down[rows], across[columns]], 1)
+        foreign = target.foreign(shifts, tones[:, rows, columns].T)
+        costs += FOREIGN_COST * foreign
+
+        best = np.argsort(costs)[:FINALISTS]
+        shifts = shifts[best] * (scale // fine) + within[rows[best], columns[best]]
+        while fine > 2:
+            shifts, fine = 2 * shifts, fine // 2
+            target.nudge(shifts, fine)
+        shifts *= fine
+        winner = (costs[best] * (target.nudge(shifts, 1) + 0.002) ** RIM_POWER).argmin()
+        return (int(shifts[winner, 0]), int(shifts[winner, 1])), float(foreign[best[winner]])
+
+    def note_use(self, origins: np.ndarray) -> None:
+        rows, columns = np.divmod(origins, self.canvas.hole.shape[1])
+        self.used[rows // 2, columns // 2] += 1
+
+    def _drawbacks(self, target: Target, area: Area, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+        """The factor on each shift's cost for lying far off, against the picture's run, or on barred or used pixels."""
+        scale = target.site.scale
+        used = self.used[tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)]
+        source, needed = self.canvas.level(scale).source[area.box], spectrum(target.needed, area.size)
+        barred = np.maximum(1 - inverse(correlated(spectrum(source, area.size), needed)), 0)
+        factor = 1 + barred * (BARRED_COST + BARRED_SQUARED_COST * barred)
+        if used.any():
+            wear = used - used[source > 0].min(initial=used.max())
+            factor *= 1 + REUSE_COST * inverse(correlated(spectrum(np.clip(wear, 0, 6), area.size), needed))
+        distance = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
+        factor *= 1 + DISTANCE_COST * distance
+        if self.canvas.attainable is not None:
+            factor *= self.areas.change(scale, down, across) ** CHANGE_POWER
+        # A site that starts further along than this would wrap around the area.
+        for axis, (there, here) in enumerate(zip(area.box, target.cells, strict=True)):
+            last = (there.stop - there.start) - (here.stop - here.start) + OVERHANG
+            factor.swapaxes(0, axis)[last + 1 : -OVERHANG] = NEVER
+        return factor
+
+
+def _compare(target: Target, area: Area) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For every shift: the squared miss, but for the detail's agreement; that; both sides' contrast; and the tones.
+
+    The miss alone would favour bland sources. Divided by the geometric mean of both variances, it favours none.
+    """
+    ratio, weight = target.site.scale // detail_scale(target.site.scale), spectrum(target.weights, area.size)
+    weighted, detail = target.features * target.weights, target.detail * target.detail_weights
+    products = sum(map(correlated, area.features, (spectrum(plane, area.size) for plane in weighted)))
+    tones = np.array([inverse(correlated(plane, weight)) for plane in area.features[:COLOURS]])
+    detail_weight = spectrum(shrink(target.detail_weights, ratio) * ratio**2, area.size)
+    theirs = inverse(correlated(area.colour_squares, weight) + correlated(area.detail_squares, detail_weight))
+    theirs = np.maximum(theirs - np.square(tones).sum(0), 0)
+    ours = np.vdot(weighted[:COLOURS], target.features[:COLOURS]) + np.vdot(detail, target.detail)
+    grain = np.vdot(weighted[COLOURS:], target.features[COLOURS:])
+    floor = FLAT + 0.1 * grain
+
+    error = inverse(correlated(area.contrast_squares, weight) - 2 * products) + theirs
+    error += TONE_COST * np.square(tones - target.tone[:, None, None]).sum(0) + (ours + grain + EXACT * (ours + floor))
+    agreement = inverse(correlated(area.detail, spectrum(detail, area.detail.shape)))
+    return error, agreement, np.sqrt((ours + floor) * (theirs + floor)), tones
 
 
 @compiled
-def _nudge(
-    plane: np.ndarray,
-    places: np.ndarray,
-    values: np.ndarray,
-    weights: np.ndarray,
-    floor: float,
-    shifts: np.ndarray,
-    errors: np.ndarray,
-) -> None:
-    """Move each shift by up to a pixel, to where `plane` best matches `values`, whatever its tone."""
-    height, width = plane.shape
-    for option in range(len(shifts)):
-        down, across, errors[option] = shifts[option, 0], shifts[option, 1], 1e30
-        for step in range(9):
-            dy, dx = down + (step // 3 + 1) % 3 - 1, across + (step + 1) % 3 - 1
-            ours = our_squares = theirs = their_squares = products = 0.0
-            for sample in range(len(values)):
-                y, x = min(max(places[0, sample] + dy, 0), height - 1), min(max(places[1, sample] + dx, 0), width - 1)
-                a, b, weight = values[sample], plane[np.uint64(y), np.uint64(x)], np.float64(weights[sample])
-                ours, our_squares = ours + weight * a, our_squares + weight * a * a
-                theirs, their_squares = theirs + weight * b, their_squares + weight * b * b
-                products += weight * a * b
-            our_squares, their_squares = our_squares - ours * ours, their_squares - theirs * theirs
-            error = our_squares + their_squares - 2 * (products - ours * theirs)
-            error /= np.sqrt((our_squares + floor) * (their_squares + floor))
-            if error < errors[option]:
-                errors[option], shifts[option, 0], shifts[option, 1] = error, dy, dx
+def _finest(error: np.ndarray, factor: np.ndarray, agreement: np.ndarray, best: np.ndarray, within: np.ndarray) -> None:
+    """For each coarse shift, the least of (error - 2 * agreement) * factor over the fine shifts after it, and where."""
+    height, width = error.shape
+    ratio = len(agreement) // height
+    step = np.float32(1 / ratio)
+    for row in range(height):
+        below = row + 1 if row + 1 < height else 0
+        for column in range(width):
+            right, least = column + 1 if column + 1 < width else 0, np.float32(1e30)
+            floor = np.float32(0.1) * error[row, column]
+            for dy in range(ratio * (error[row, column] * factor[row, column] < 1e4)):
+                v = np.float32(dy) * step
+                e0 = error[row, column] + v * (error[below, column] - error[row, column])
+                e1 = error[row, right] + v * (error[below, right] - error[row, right])
+                f0 = factor[row, column] + v * (factor[below, column] - factor[row, column])
+                f1 = factor[row, right] + v * (factor[below, right] - factor[row, right])
+                for dx in range(ratio):
+                    u, agreed = np.float32(dx) * step, agreement[ratio * row + dy, ratio * column + dx]
+                    cost = max(e0 + u * (e1 - e0) - agreed - agreed, floor) * (f0 + u * (f1 - f0))
+                    if cost < least:
+                        least, within[row, column, 0], within[row, column, 1] = cost, dy, dx
+            best[row, column] = least

@@ -98,8 +98,7 @@ def synthesise(image: np.ndarray, hole: np.ndarray) -> Drafts:
 
 
 def _mismatch(grid: PatchGrid) -> np.ndarray:
-    errors = np.tile(np.sqrt(np.clip(grid.cost - COST_FLOOR, 0, 25))[:, None, None], grid.side**2)
-    return grid.unflatten(grid.paint(0 * grid.known[None], errors, np.ones((grid.count, 1), np.float32), np.inf))
+    return np.sqrt(np.maximum(grid.mismatch() - COST_FLOOR, 0))[None]
 
 
 def _fit_at_rim(grid: PatchGrid, pixels: np.ndarray, contrast: np.ndarray) -> list[np.ndarray]:

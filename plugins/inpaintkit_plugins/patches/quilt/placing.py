@@ -1,0 +1,74 @@
+"""Try one piece on one site."""
+
+import numpy as np
+
+from inpaintkit_plugins.patches.planes import blur, shrink
+from inpaintkit_plugins.patches.quilt.bend import bend
+from inpaintkit_plugins.patches.quilt.canvas import Canvas
+from inpaintkit_plugins.patches.quilt.cut import cut
+from inpaintkit_plugins.patches.quilt.matching import Matcher
+from inpaintkit_plugins.patches.quilt.piece import Piece, piece_at, stretched
+from inpaintkit_plugins.patches.quilt.site import Site
+from inpaintkit_plugins.patches.quilt.target import Target
+
+ENOUGH = 0.6  # a piece gives way to a smaller one if it can fill less of its site than this,
+FOREIGN, GLARING = 0.03, 1.0  # or strays further from the layout (the smallest only if it does so glaringly),
+MISFIT = 12.0  # or somewhere misses its rim by this many times what small patches do
+UNSEEN = 0.01
+TONE_DOUBT = 0.1
+
+
+def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: bool) -> None:
+    """Unless it is the `last` try, this may fill nothing. If `choosy`, it does so wherever a smaller piece is better."""
+    box, target = site.box, Target(canvas, site)
+    shift, foreign = matcher.best(target)
+    if not last and foreign > (FOREIGN if choosy else GLARING):
+        return
+    old, filled, piece = target.colours[0], canvas.filled[box], piece_at(canvas, box, shift)
+    near = filled & (site.distance < site.overlap)
+    if (moves := bend(old, piece.main(canvas), near & piece.known, site.scale // 2)) is not None:
+        piece = piece_at(canvas, box, shift, moves)
+    if last and (site.wanted & ~piece.source).any():
+        piece = stretched(canvas, piece)
+    new, ring = site.wanted & piece.source, near & piece.known
+    if np.count_nonzero(new) < ENOUGH * np.count_nonzero(site.wanted):
+        return
+    main = piece.main(canvas)
+    if choosy and _misfit(canvas, site, (old - main) * ring, ring) > MISFIT:
+        return
+
+    free = near & canvas.hole[box] & piece.source
+    taken = cut(old, main, new, free, filled, piece.known, site.scale // 2) if free.any() else new
+    canvas.image[box][taken] = piece.values(canvas, taken) + _tone(canvas, site, piece, ring)
+    canvas.count += 1
+    np.copyto(canvas.origin[box], piece.origin, where=taken)
+    np.copyto(canvas.pieces[box], canvas.count, where=taken)
+    filled |= taken
+    canvas.todo[box] &= ~taken
+    matcher.note_use(piece.origin[::2, ::2][taken[::2, ::2]])
+
+
+def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray) -> float:
+    """The worst stretch of the rim, against what small patches attain there."""
+    if canvas.attainable is None:
+        return 0
+    scale = max(site.scale, min(canvas.layout_scale, 4))
+    share = shrink(ring.astype(np.float32), scale)
+    miss = shrink(miss, scale) - share * (0.8 * miss.sum() / (np.count_nonzero(ring) + 1))
+    rows, columns = (
+        np.minimum((part.start + scale * np.arange(count)) // canvas.layout_scale, side - 1)
+        for part, count, side in zip(site.box, share.shape, canvas.attainable.shape, strict=True)
+    )
+    attainable = blur((canvas.attainable[rows][:, columns] + UNSEEN) * (share + 0.05), 2)
+    return float((blur(np.square(miss) / (share + 1e-3), 2) / attainable).max())
+
+
+def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndarray:
+    """What to add to the piece's channels. An offset that may be mere chance is left out."""
+    places = np.flatnonzero(ring)
+    if not len(places):
+        return np.zeros(1, np.float32)
+    at = np.divmod(places[:: len(places) // 200 | 1], ring.shape[1])
+    misses = canvas.image[site.box][at] - canvas.image.reshape(canvas.hole.size, -1)[piece.origin[at]]
+    tone = np.sort(misses, 0)[len(misses) // 2]
+    return tone * np.square(tone) / (np.square(tone) + TONE_DOUBT * misses.var(0) + 1e-12) * canvas.measured
