@@ -11,7 +11,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from inpaintkit.interfaces import Needs, Wrap
+from inpaintkit.interfaces import Method, Needs, Wrap
 
 CELL = 16  # cutting looks at cells of this many pixels a side
 LEAST_VIEW = 256  # even a speck is shown this much of the picture, to find its pattern in
@@ -151,7 +151,9 @@ class _Cutter:
 
     def _view(self, axis: int, core: range, thickness: int) -> range:
         side = self.shape[axis]
-        margin = min(self.needs.context + thickness * 2 // 3, self.limit // 4)
+        # To copy a horizon across a hole in one piece, a method must see more than the hole's width of it.
+        reach = 3 / 2 if isinstance(self.needs, Method) and self.needs.copies else 2 / 3
+        margin = min(self.needs.context + int(reach * thickness), self.limit // 4)
         if self.wraps[axis]:  # once round is all there is to see, but each end must see across the seam
             margin = min(margin, max((side - len(core)) // 2, thickness + self.cell[axis]))
         least = 0 if self.crosses_seam[axis] else min(LEAST_VIEW, side, self.limit)

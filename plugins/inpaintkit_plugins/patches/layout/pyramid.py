@@ -16,6 +16,7 @@ from inpaintkit_plugins.patches.planes import (
     fast_size,
     halve,
     inverse,
+    rescale,
     spectrum,
     spread,
 )
@@ -97,7 +98,7 @@ class Pyramid:
         source: np.ndarray,
         guide: np.ndarray | None = None,
     ) -> None:
-        """`image` and `guide` are (H, W, C). Without a guide, the hole's first guess is kriged."""
+        """`image` and `guide` are (H, W, C). Without a guide, the hole's first guess is smooth."""
         self.colours = Colours(image, known)
         planes = self.colours.of(image)
         self.main = planes[0].copy()
@@ -116,10 +117,8 @@ class Pyramid:
             if not all(mask.any() for mask in level.masks()):
                 break
             self.levels.append(level)
-        if guide is None:
-            self._follow_kriging()
 
-    def _follow_kriging(self) -> None:
+    def follow_kriging(self) -> None:
         """Move the guess from smooth interpolation to what kriging predicts, at the finest level that is cheap."""
         levels = self.levels
         cheap = (
@@ -129,15 +128,14 @@ class Pyramid:
         )
         if (chosen := next(cheap, None)) is None:
             return
-        known, hole, _ = levels[chosen].masks()
-        colours = levels[chosen].features[:COLOURS]
-        changes = {chosen: (krige(colours, known) - colours) * hole}
-        for finer in reversed(range(chosen)):
-            changes[finer] = enlarge(changes[finer + 1], levels[finer].known.shape) * levels[finer].masks()[1]
-        for coarser in range(chosen + 1, len(levels)):
-            changes[coarser] = halve(changes[coarser - 1])
-        for number, change in changes.items():
-            levels[number].features[:COLOURS] += change
+        level = levels[chosen]
+        self.follow(krige(level.features[:COLOURS], level.masks()[0]), level)
+
+    def follow(self, guess: np.ndarray, at: Level) -> None:
+        """Move the first features of every level's hole by as much as `guess` differs from those `at` one scale."""
+        change = (guess - at.features[: len(guess)]) * at.masks()[1]
+        for level in self.levels:
+            level.features[: len(guess)] += rescale(change, at.scale, level.scale, level.known.shape) * (level.hole > 0.3)
 
 
 def krige(planes: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
+from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.grid import TONE, PatchGrid
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS
 
@@ -17,6 +18,7 @@ COST_FLOOR = 0.02  # among exact matches, the nearer and cleaner source still wi
 NEARNESS = 0.8 / 256  # extra cost per pixel of distance, at full size
 BARRED_COST = 15.0
 BARRED_SLACK = 0.25  # a source may be this much more barred than the cleanest tenth
+STEER = 1.0
 POOL = 768
 TILE = 256  # patches within a square of this side, at full size, share a pool
 SOFTNESS = 0.2  # sources within this share of the best cost count towards the expected patch
@@ -25,19 +27,16 @@ NEIGHBOURS = np.array([(0, 1, 0, -1, 2, -2), (1, 0, -1, 0, 2, -2)])  # on the gr
 
 
 class Search:
-    def __init__(self, grid: PatchGrid, scale: int, *, rim_only: bool = True) -> None:
+    def __init__(self, grid: PatchGrid, scale: int, changes: Changes | None = None, *, rim_only: bool = True) -> None:
         """One pixel of `grid` is `scale` at full size.
 
         With `rim_only`, patches that see no known pixel get no pool, and follow their neighbours.
         """
-        self.grid, self.scale, self.rim_only = grid, scale, rim_only
+        self.grid, self.scale, self.changes, self.rim_only = grid, scale, changes, rim_only
         self.neighbours, self.nudges = grid.neighbours(NEIGHBOURS), NEIGHBOURS[0, :4] * grid.width + NEIGHBOURS[1, :4]
-        sample = grid.barred[grid.source.ravel() > 0]
-        self.cleanest = (
-            float(np.sort(sample[:: len(sample) // 1000 | 1])[: 1 + min(len(sample), 1000) // 10][-1])
-            if len(sample)
-            else 1.0
-        )
+        cleanest = np.sort(grid.unflatten(grid.barred).ravel()[:: grid.barred.size // 1000 | 1])
+        # Sources may be few, as where a picture is extended.
+        self.cleanest = float(cleanest[np.count_nonzero(cleanest < 1) // 10])
 
     def refine(self, guess: np.ndarray) -> None:
         """Try a pixel's move, and the shifts of neighbours near and far."""
@@ -61,6 +60,9 @@ class Search:
         self._choose(guess, proposals)
         return None if expected is None else expected + grid.tones_for(colours, expected)[..., None]
 
+    def _steering(self, down: np.ndarray, across: np.ndarray) -> np.ndarray | float:
+        return self.changes.under(down, across, self.scale) ** STEER if self.changes else 1.0
+
     def _borrowed(self) -> np.ndarray:
         return self.grid.at[:, None] + (self.grid.origin - self.grid.at)[self.neighbours]
 
@@ -75,7 +77,7 @@ class Search:
         cost = (mismatch + COST_FLOOR) * (1 + NEARNESS * self.scale * distance) * (1 + BARRED_COST * barred) + barred
         # A patch matches the guess in its own place perfectly, and would keep it smooth for ever.
         cost *= 1 + 1000 * (np.maximum(barred - self.cleanest - BARRED_SLACK, 0) + (distance == 0))
-        chosen = np.arange(grid.count), cost.argmin(1)
+        chosen = np.arange(grid.count), (cost * self._steering(down, across)).argmin(1)
         grid.origin, grid.cost, grid.tones = places[chosen], cost[chosen], offsets[chosen] * -TONE
 
     @cached_property
@@ -113,7 +115,11 @@ class Search:
             np.square(there).sum(1, keepdims=True),
             BARRED_COST * grid.barred[pool, None],
         ]
-        return np.hstack(queries) @ np.hstack(keys).T
+        distances = np.hstack(queries) @ np.hstack(keys).T
+        if self.changes and not self.rim_only:
+            distances += np.einsum("ncp,ncp,np->n", targets, targets, trust)[:, None] + COST_FLOOR
+            distances *= self._steering(there[:, 0] - here[:, :1], there[:, 1] - here[:, 1:])
+        return distances
 
 
 def _centred(patches: np.ndarray) -> np.ndarray:

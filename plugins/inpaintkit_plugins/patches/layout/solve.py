@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.grid import PatchGrid
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS, Pyramid
 from inpaintkit_plugins.patches.layout.search import Search
@@ -23,7 +24,7 @@ class Layout(NamedTuple):
     """The colours, as the mean of each patch's likely sources."""
 
 
-def lay_out(pyramid: Pyramid, *, expect: bool = False, guided: bool = False) -> Iterator[Layout]:
+def lay_out(pyramid: Pyramid, changes: Changes | None = None, *, expect: bool = False, guided: bool = False) -> Iterator[Layout]:
     """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on.
 
     If the first guess is `guided`, its colours stay, and only the contrasts are laid out.
@@ -34,7 +35,7 @@ def lay_out(pyramid: Pyramid, *, expect: bool = False, guided: bool = False) -> 
         grid = PatchGrid(*level.masks(), *(FINE_PATCHES if scale == 2 else COARSE_PATCHES))
         # The top levels lay the hole out. Below them, the first guess would only wash out what they found.
         laying_out = rank == 0 or (rank == 1 and scale > 4)
-        search, first = Search(grid, scale, rim_only=not laying_out), grid.flatten(level.features)
+        search, first = Search(grid, scale, changes, rim_only=not laying_out), grid.flatten(level.features)
         guess = first.copy()
         held = COLOURS if guided else 0
         if above:

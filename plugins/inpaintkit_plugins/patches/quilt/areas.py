@@ -1,6 +1,5 @@
-"""The squares of a picture in which pieces are looked for, and how much the picture changes under each shift."""
+"""The squares of a picture in which pieces are looked for."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -61,35 +60,6 @@ class Areas:
         colour, contrast, fineness = (spectrum(plane, size) for plane in energies)
         spectra = [spectrum(plane, size) for plane in features]
         return Area(box, size, spectra, colour, contrast, fineness, spectrum(detail, [ratio * n for n in size]))
-
-    def change(self, scale: int, down: np.ndarray, across: np.ndarray) -> np.ndarray:
-        """For a grid of shifts at `scale`, how unlike itself the picture is under each: 1 if by the usual amount.
-
-        It is low along a horizon, a grain or a course of bricks (He and Sun, "Statistics of Patch Offsets", 2012).
-        """
-        coarse, table = self._changes
-        rows, columns = (
-            np.rint(np.clip(shifts * (scale / coarse), 1 - side // 2, side // 2)).astype(int)
-            for shifts, side in zip((down, across), table.shape, strict=True)
-        )
-        return table[rows][:, columns]
-
-    @cached_property
-    def _changes(self) -> tuple[int, np.ndarray]:
-        scale = 4
-        while self.canvas.hole.size > (SIDE * scale) ** 2:
-            scale *= 2
-        level = self.canvas.level(scale)
-        size, known = fast_size(*(2 * side for side in level.known.shape)), (level.known > 0.9).astype(np.float32)
-        features, weight = level.features * known, spectrum(known, size)
-        squares, pairs = spectrum(np.square(features).sum(0), size), inverse(correlated(weight, weight))
-        spectra = (spectrum(plane, size) for plane in features)
-        errors = inverse(
-            correlated(squares, weight) + correlated(weight, squares) - 2 * sum(correlated(s, s) for s in spectra)
-        )
-        # A shift that leaves few pairs tells little, and counts as usual.
-        usual, doubt = errors.sum() / (pairs.sum() + 1e-6) + 1e-6, 0.05 * pairs[0, 0] + 1
-        return scale, np.clip((errors / usual + doubt) / (np.maximum(pairs, 0) + doubt), 0.1, 2)
 
 
 def _rich_corners(source: np.ndarray, side: int) -> np.ndarray:

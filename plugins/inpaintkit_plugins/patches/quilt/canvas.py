@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 from inpaintkit.interfaces import Task
+from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
 from inpaintkit_plugins.patches.layout.solve import lay_out
 from inpaintkit_plugins.patches.planes import blur, depth_in, grown, rescale
 from inpaintkit_plugins.patches.quilt.classes import measured_channels
 
 LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
+RUN = 1
 THIN = 8  # a hole that is nowhere deeper needs none
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
@@ -31,8 +33,13 @@ class Canvas:
         self.layout_scale, self.layout = 2, pyramid.levels[0].features
         self.attainable: np.ndarray | None = None
         """At the layout's scale, the squared miss that small patches leave."""
-        if pyramid.depth > THIN:
-            for found in lay_out(pyramid, guided=task.guide is not None):
+        self.changes = Changes(pyramid) if pyramid.depth > THIN else None
+        if self.changes:
+            if task.guide is None and RUN:
+                pyramid.follow(self.changes.predict(), self.changes.level)
+            elif task.guide is None:
+                pyramid.follow_kriging()
+            for found in lay_out(pyramid, self.changes, guided=task.guide is not None):
                 if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH * 2):
                     break
             self.layout_scale, self.layout, self.attainable = found.scale, found.features.copy(), found.grid.mismatch()

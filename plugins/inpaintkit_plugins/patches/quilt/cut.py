@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
-from inpaintkit_plugins.patches.planes import blur, enlarge, shrink
+from inpaintkit_plugins.patches.planes import blur, enlarge, grown, shrink
 
+REFINEMENT = 4
 ABSENT, FREE, NEW, OLD = range(4)
 """A pixel has no part in the cut; or the cut decides it; or it comes from the piece; or it stays."""
 
@@ -21,20 +22,26 @@ def cut(
 ) -> np.ndarray:
     """The pixels to take from the plane `piece`: the `new` ones, and those of the `free` ones that make the best seam.
 
-    `old` holds data where `filled`, and the piece where `known`. The seam is found on every `step`-th pixel.
+    `old` holds data where `filled`, and the piece where `known`. The seam is first found `step` times smaller.
     """
-    roles = np.where(free[::step, ::step], FREE, NEW * new[::step, ::step] + OLD * filled[::step, ::step])
-    if not (roles == FREE).any():
-        return new
-    weight = (filled & known).astype(np.float32)
+    weight, fine = (filled & known).astype(np.float32), max(1, step // REFINEMENT)
     miss = (old - piece) * weight
-    miss = shrink(np.abs(miss - blur(miss, 6 * step) / (blur(weight, 6 * step) + 1e-3)) * weight, step)
-    weight, busy = shrink(weight, step), shrink(np.abs(piece - blur(piece, 1.5)), step)
+    miss = shrink(np.abs(miss - blur(miss, 6 * step) / (blur(weight, 6 * step) + 1e-3)) * weight, fine)
+    weight, busy = shrink(weight, fine), shrink(np.abs(piece - blur(piece, 1.5)), fine)
     # Where the two cannot be compared, the seam is taken to be somewhat worse than it is nearby.
-    miss += (1 - weight) * 1.5 * blur(miss, 1.5) / (blur(weight, 1.5) + 1e-3)
-    cost = (miss + 0.1 * miss[roles == FREE].mean() + 1e-6) / np.sqrt(blur(busy, 1) / (busy.mean() + 1e-9) + 0.5)
-    side = _new_side(roles.astype(np.uint8), cost)
-    return new | free & (enlarge(side.astype(np.float32), new.shape, step) > 0.5)
+    miss += (1 - weight) * 1.5 * blur(miss, 1.5 * step / fine) / (blur(weight, 1.5 * step / fine) + 1e-3)
+    cost = (miss + 0.1 * miss.mean() + 1e-6) / np.sqrt(blur(busy, 1.5) / (busy.mean() + 1e-9) + 0.5)
+
+    taken = new
+    for scale in sorted({step, fine}, reverse=True):
+        roles = np.where(taken[::scale, ::scale], np.uint8(NEW), filled[::scale, ::scale] * np.uint8(OLD))
+        roles[free[::scale, ::scale]] = FREE
+        if (roles == FREE).any():
+            side = _new_side(roles, shrink(cost, scale // fine)).astype(np.float32)
+            taken = taken & ~free | free & (enlarge(side, new.shape, scale) > 0.5)
+        if scale > fine:
+            free = free & grown(taken, scale) & grown(~taken, scale)
+    return taken
 
 
 def _new_side(roles: np.ndarray, cost: np.ndarray) -> np.ndarray:

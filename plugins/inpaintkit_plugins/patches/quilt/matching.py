@@ -12,13 +12,14 @@ from inpaintkit_plugins.patches.quilt.target import FLAT, Target, detail_scale
 
 TONE_COST = 0.4  # share of a squared colour offset that counts, since the join corrects it
 BARRED_COST, BARRED_SQUARED_COST, REUSE_COST, DISTANCE_COST = 4.0, 100.0, 0.3, 0.002
+MOST_BARRED = 0.2
 CHANGE_POWER = 0.4
 FOREIGN_COST = 15.0
 RIM_POWER = 0.3
 EXACT = 0.05  # among matches that miss less than this, the drawbacks decide
 CANDIDATES, FINALISTS = 24, 8
 CHANCE = 0.015  # the seed changes costs by about this share
-NEVER = 1e9
+NEVER = 1e12
 
 
 class Matcher:
@@ -68,13 +69,15 @@ class Matcher:
         source, needed = self.canvas.level(scale).source[area.box], spectrum(target.needed, area.size)
         barred = np.maximum(1 - inverse(correlated(spectrum(source, area.size), needed)), 0)
         factor = 1 + barred * (BARRED_COST + BARRED_SQUARED_COST * barred)
+        # Beside itself, a site would find the layout, which it matches perfectly.
+        factor *= 1 + 3000 * np.maximum(barred - MOST_BARRED, 0)
         if used.any():
             wear = used - used[source > 0].min(initial=used.max())
             factor *= 1 + REUSE_COST * inverse(correlated(spectrum(np.clip(wear, 0, 6), area.size), needed))
         distance = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
         factor *= 1 + DISTANCE_COST * distance
-        if self.canvas.attainable is not None:
-            factor *= self.areas.change(scale, down, across) ** CHANGE_POWER
+        if self.canvas.changes:
+            factor *= self.canvas.changes.under(down[:, None], across, scale) ** CHANGE_POWER
         # A site that starts further along than this would wrap around the area.
         for axis, (there, here) in enumerate(zip(area.box, target.cells, strict=True)):
             last = (there.stop - there.start) - (here.stop - here.start) + OVERHANG
@@ -115,7 +118,7 @@ def _finest(error: np.ndarray, factor: np.ndarray, agreement: np.ndarray, best: 
         for column in range(width):
             right, least = column + 1 if column + 1 < width else 0, np.float32(1e30)
             floor = np.float32(0.1) * error[row, column]
-            for dy in range(ratio * (error[row, column] * factor[row, column] < 1e4)):
+            for dy in range(ratio * (error[row, column] * factor[row, column] < 1e6)):
                 v = np.float32(dy) * step
                 e0 = error[row, column] + v * (error[below, column] - error[row, column])
                 e1 = error[row, right] + v * (error[below, right] - error[row, right])

@@ -16,6 +16,7 @@ SIZE = 1.8  # a piece's first radius, in depths of the hole
 MOST, MOST_REPEATED = 0.35, 0.22  # its limit, against the side of the sources; less where they must serve many times
 THIN, LEAST = 24, 6  # the first radius in a thin hole, and the last in any
 SMALL = 4  # in cells of the layout: smaller pieces need not fit well
+GROW = 100
 SHRINK = 0.6
 
 
@@ -29,14 +30,19 @@ class Quilt(Method):
         canvas = Canvas(task)
         matcher, sources = Matcher(canvas, task.seed), np.count_nonzero(task.source)
         most = sources**0.5 * (MOST if sources > np.count_nonzero(task.hole) else MOST_REPEATED)
+        hope = most
         for y, x in _unfilled(canvas):
-            radius, tried = _first_radius(canvas, y, x, most), 0
+            radius, tried = min(_first_radius(canvas, y, x, most), max(round(GROW * hope), THIN)), 0
             while canvas.todo[y, x]:
                 site, last = site_at(canvas.todo, y, x, max(radius, LEAST)), radius <= LEAST
-                if last or tried != (area := np.count_nonzero(site.wanted)):
-                    choosy = min(radius, area**0.5) > SMALL * canvas.layout_scale
-                    place(canvas, matcher, site, choosy=choosy and not last, last=last)
-                radius, tried = int(SHRINK * radius), area
+                area = np.count_nonzero(site.wanted)
+                first = first if tried else area
+                if last or not tried or area < 0.7 * tried:
+                    choosy, tried = min(radius, area**0.5) > SMALL * canvas.layout_scale, area
+                    place(canvas, matcher, site, choosy=choosy and canvas.attainable is not None and not last, last=last)
+                    if not canvas.todo[y, x]:
+                        hope = radius if site.wanted.sum() > radius**2 / 2 else max(radius, hope) if area == first else hope
+                radius = int(SHRINK * radius)
         join(canvas)
         return Fill(canvas.image, uncertainty(canvas) if task.wants_uncertainty else None)
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from inpaintkit_plugins.patches.planes import blur, shrink
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS
+from inpaintkit_plugins.patches.planes import blur, depth_in, enlarge, grown, shrink
 from inpaintkit_plugins.patches.quilt.bend import bend
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.cut import cut
@@ -14,6 +15,8 @@ from inpaintkit_plugins.patches.quilt.target import Target
 ENOUGH = 0.6  # a piece gives way to a smaller one if it can fill less of its site than this,
 FOREIGN, GLARING = 0.03, 1.0  # or strays further from the layout (the smallest only if it does so glaringly),
 MISFIT = 12.0  # or somewhere misses its rim by this many times what small patches do
+DEPARTURE = 12.0
+BERTH, SPARED = 0.15, 2
 UNSEEN = 0.01
 TONE_DOUBT = 0.1
 
@@ -25,17 +28,24 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     if not last and foreign > (FOREIGN if choosy else GLARING):
         return
     old, filled, piece = target.colours[0], canvas.filled[box], piece_at(canvas, box, shift)
+    good = site.wanted
+    if choosy and (good := _spared(site, good, _departure(canvas, target, piece) > DEPARTURE, site.scale)) is None:
+        return
     near = filled & (site.distance < site.overlap)
     if (moves := bend(old, piece.main(canvas), near & piece.known, site.scale // 2)) is not None:
         piece = piece_at(canvas, box, shift, moves)
     if last and (site.wanted & ~piece.source).any():
         piece = stretched(canvas, piece)
-    new, ring = site.wanted & piece.source, near & piece.known
+    new, ring = good & piece.source, near & piece.known
     if np.count_nonzero(new) < ENOUGH * np.count_nonzero(site.wanted):
         return
     main = piece.main(canvas)
-    if choosy and _misfit(canvas, site, (old - main) * ring, ring) > MISFIT:
-        return
+    if choosy:
+        scale = max(site.scale, canvas.layout_scale)
+        if (new := _spared(site, new, _misfit(canvas, site, (old - main) * ring, ring, scale) > MISFIT, scale)) is None:
+            return
+        near &= grown(new, site.overlap)
+        ring &= near
 
     free = near & canvas.hole[box] & piece.source
     taken = cut(old, main, new, free, filled, piece.known, site.scale // 2) if free.any() else new
@@ -48,19 +58,43 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     matcher.note_use(piece.origin[::2, ::2][taken[::2, ::2]])
 
 
-def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray) -> float:
-    """The worst stretch of the rim, against what small patches attain there."""
-    if canvas.attainable is None:
-        return 0
-    scale = max(site.scale, min(canvas.layout_scale, 4))
+def _spared(site: Site, good: np.ndarray, faults: np.ndarray, scale: int) -> np.ndarray | None:
+    """The `good` pixels that lie well away from the `faults`, which are at `scale`. None if too few are left."""
+    if not faults.any():
+        return good
+    area = np.count_nonzero(site.wanted)
+    good = good & (enlarge(depth_in(~faults), good.shape, scale) * scale > BERTH * area**0.5 + scale)
+    return good if np.count_nonzero(good) >= SPARED * area else None
+
+
+def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray, scale: int) -> np.ndarray:
+    """How far the piece misses its rim, against what small patches attain there."""
     share = shrink(ring.astype(np.float32), scale)
     miss = shrink(miss, scale) - share * (0.8 * miss.sum() / (np.count_nonzero(ring) + 1))
+    attainable = blur(_attainable(canvas, site, scale) * (share + 0.05), 2)
+    return blur(np.square(miss) / (share + 1e-3), 2) / attainable
+
+
+def _departure(canvas: Canvas, target: Target, piece: Piece) -> np.ndarray:
+    """How far the piece's broad shapes differ from the layout's, against what small patches attain there."""
+    site, scale = target.site, target.site.scale
+    features = canvas.level(scale).features
+    rows, columns = np.divmod(piece.origin[::scale, ::scale], canvas.hole.shape[1])
+    nearest = (np.minimum((line + scale // 2) // scale, side - 1) for line, side in zip((rows, columns), features.shape[1:], strict=True))
+    apart = features[:, *nearest] - target.features
+    apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
+    inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.layout_scale / scale)
+    squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
+    return squares / (blur(_attainable(canvas, site, scale), 2 * sigma) * (1 + target.doubt))
+
+
+def _attainable(canvas: Canvas, site: Site, scale: int) -> np.ndarray:
+    assert canvas.attainable is not None
     rows, columns = (
-        np.minimum((part.start + scale * np.arange(count)) // canvas.layout_scale, side - 1)
-        for part, count, side in zip(site.box, share.shape, canvas.attainable.shape, strict=True)
+        np.minimum(np.arange(part.start, part.stop, scale) // canvas.layout_scale, side - 1)
+        for part, side in zip(site.box, canvas.attainable.shape, strict=True)
     )
-    attainable = blur((canvas.attainable[rows][:, columns] + UNSEEN) * (share + 0.05), 2)
-    return float((blur(np.square(miss) / (share + 1e-3), 2) / attainable).max())
+    return canvas.attainable[rows][:, columns] + UNSEEN
 
 
 def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndarray:

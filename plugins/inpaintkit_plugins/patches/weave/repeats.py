@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from inpaintkit_plugins.patches.layout.changes import self_differences
 from inpaintkit_plugins.patches.layout.grid import PatchGrid
-from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, spectrum
+from inpaintkit_plugins.patches.planes import fast_size
 
 TOLERANCE = 0.35  # a repeat differs by under this share of what a shift of one pixel does
 LEAST_OVERLAP = 0.2
@@ -13,10 +14,7 @@ MOST_SHIFTS = 256
 def follow_repeats(grid: PatchGrid, plane: np.ndarray, known: np.ndarray) -> bool:
     """If the (H, W) `plane` repeats, point each patch at a known repeat of itself, and return True."""
     size = fast_size(*(2 * side for side in plane.shape))
-    centred = (plane - plane[known].mean()) * known
-    values, squares, weights = (spectrum(part, size) for part in (centred, centred**2, known.astype(np.float32)))
-    pairs = inverse(correlated(weights, weights))
-    error = inverse(correlated(squares, weights) + correlated(weights, squares) - 2 * correlated(values, values))
+    error, pairs = self_differences(plane[None] - plane[known].mean(), known.astype(np.float32), size)
     error /= np.maximum(pairs, 1)
     error[0, 0] = limit = TOLERANCE * max(error[0, 1], error[1, 0])
     found = np.argwhere((error < limit) & (pairs > LEAST_OVERLAP * pairs[0, 0]))

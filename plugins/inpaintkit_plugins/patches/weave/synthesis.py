@@ -50,6 +50,7 @@ def synthesise(image: np.ndarray, hole: np.ndarray) -> Drafts:
     """`image` is (C, H, W) with even sides, and 0 in the boolean (H, W) hole."""
     known = ~hole
     pyramid = Pyramid(image.transpose(1, 2, 0), known, hole, known)
+    pyramid.follow_kriging()
     colours, first = pyramid.colours, pyramid.levels[0]
     layouts = list(lay_out(pyramid, expect=True))
     half, quarter = layouts[-1], layouts[-2:][0]

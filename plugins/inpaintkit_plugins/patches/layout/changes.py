@@ -1,0 +1,58 @@
+"""How unlike itself a picture is under each shift.
+
+It changes little along a horizon, a grain or a course of bricks, so sources are best taken from there (He and Sun,
+"Statistics of Patch Offsets for Image Completion", 2012).
+"""
+
+import numpy as np
+
+from inpaintkit_plugins.patches.kriging import lags
+from inpaintkit_plugins.patches.layout.pyramid import Pyramid
+from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, spectrum
+
+CELLS = 160**2  # the picture is looked at no larger than this
+POWER, FALL = 10, 1.5
+LEAST, MOST = 0.1, 2.0
+
+
+class Changes:
+    def __init__(self, pyramid: Pyramid) -> None:
+        level = pyramid.levels[0].halved() if len(pyramid.levels) == 1 else pyramid.levels[1]
+        while level.known.size > CELLS:
+            level = level.halved()
+        size, known = fast_size(*(2 * side for side in level.known.shape)), (level.known > 0.9).astype(np.float32)
+        errors, pairs = self_differences(level.features, known, size)
+        # A shift that leaves few pairs tells little, and counts as usual.
+        usual, doubt = errors.sum() / (pairs.sum() + 1e-6) + 1e-6, 0.05 * pairs[0, 0] + 1
+        self.scale, self.level = level.scale, level
+        self.table = np.fft.fftshift(np.clip((errors / usual + doubt) / (np.maximum(pairs, 0) + doubt), LEAST, MOST))
+
+    def predict(self) -> np.ndarray:
+        """Each pixel's features as a mean of the known ones, which count most along the picture's run."""
+        table, known = np.fft.ifftshift(self.table), (self.level.known > 0.5).astype(np.float32)
+        lag = lags(table.shape)
+        rings = lag.astype(int)
+        typical = np.bincount(rings.ravel(), table.ravel()) / np.bincount(rings.ravel())
+        kernel = np.minimum(typical[rings] / table, 3) ** POWER / (1 + np.square(lag)) ** FALL
+        packed = spectrum(kernel, table.shape)
+        planes = np.concatenate([self.level.features * known, known[None]]).astype(float)
+        sums = np.array([inverse(correlated(spectrum(plane, table.shape), packed)) for plane in planes])
+        sums = sums[:, : known.shape[0], : known.shape[1]]
+        return (sums[:-1] / np.maximum(sums[-1], 1e-12)).astype(np.float32)
+
+    def under(self, down: np.ndarray, across: np.ndarray, scale: int) -> np.ndarray:
+        """For shifts at `scale`, which broadcast together: 1 where the picture changes by the usual amount."""
+        rows, columns = (
+            np.clip(shifts * np.float32(scale / self.scale) + (side // 2 + 0.5), 0, side - 1).astype(np.int32)
+            for shifts, side in zip((down, across), self.table.shape, strict=True)
+        )
+        return self.table.take(rows * self.table.shape[1] + columns)
+
+
+def self_differences(planes: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """For each circular shift: the summed squared difference of the pairs of `known` pixels, and their number."""
+    planes, weight = planes * known, spectrum(known, size)
+    squares = spectrum(np.square(planes).sum(0), size)
+    products = sum(correlated(packed, packed) for packed in (spectrum(plane, size) for plane in planes))
+    errors = inverse(correlated(squares, weight) + correlated(weight, squares) - 2 * products)
+    return errors, inverse(correlated(weight, weight))
