@@ -8,9 +8,9 @@ from PIL import Image
 from skimage import data
 
 import inpaintkit
-from inpaintkit.datasets import holes
 from inpaintkit.files import channels
 from inpaintkit_plugins.datasets import drawing
+from inpaintkit_plugins.holes.shapes import Rectangles, Strokes
 
 SIDE = 256
 
@@ -30,11 +30,11 @@ def main(output):
     rng = np.random.default_rng(3)
     rows, columns = np.mgrid[:SIDE, :SIDE]
     cases = [
-        ("grass", square(data.grass()[:256, :256]), holes.rectangles(SIDE, SIDE, rng)),
-        ("gravel", square(data.gravel()), holes.strokes(SIDE, SIDE, rng, (0.2, 0.3))),
+        ("grass", square(data.grass()[:256, :256]), Rectangles().draw(SIDE, SIDE, rng, None)),
+        ("gravel", square(data.gravel()), Strokes().draw(SIDE, SIDE, rng, (0.2, 0.3))),
         ("scratches", square(data.coffee()), (abs(rows - 0.8 * columns - 20) < 4) | (abs(rows + columns - 290) < 3)),
         ("synthetic wood", drawn(drawing.wood, 2), np.hypot((rows - 128) / 1.3, columns - 128) < 48),
-        ("synthetic borehole", drawn(drawing.borehole, 2), (columns + rows // 12) % 64 > 45),
+        ("bricks", square(data.brick()), (abs(rows - 128) < 48) & (abs(columns - 128) < 56)),
     ]
     panels = []
     for title, image, hole in cases:

@@ -8,11 +8,12 @@ from scipy.stats import spearmanr
 from skimage import data
 
 import inpaintkit
-from inpaintkit import metrics
-from inpaintkit.datasets import holes
 from inpaintkit.hub import checkpoint
+from inpaintkit.interfaces import Case
 from inpaintkit.train import train
-from inpaintkit_plugins.patches.layout.pyramid import krige
+from inpaintkit_plugins.holes.shapes import Rectangles
+from inpaintkit_plugins.metrics.texture import Grain
+from inpaintkit_plugins.patches.weave.kriging import krige
 
 ROWS, COLUMNS = np.mgrid[:256, :256]
 BLOCK = (abs(ROWS - 120) < 45) & (abs(COLUMNS - 135) < 50)
@@ -69,18 +70,15 @@ def test_every_band_is_copied_from_the_same_place(weave):
 
 @pytest.mark.parametrize("texture", [data.grass, data.gravel, data.brick])
 def test_a_texture_keeps_its_grain(weave, texture):
-    image = texture()[:256, :256]
-    fill, truth, hole = (
-        torch.from_numpy(a / np.float32(255))[None, None] for a in (weave.inpaint(image, BLOCK), image, 255 * BLOCK)
-    )
-    assert 0.75 < metrics.grain(fill, truth, hole) < 1.25
+    image = np.dstack([texture()[:256, :256]] * 3)
+    assert 0.75 < Grain().measure(Case(image, weave.inpaint(image, BLOCK), BLOCK, np.zeros_like(BLOCK)))[0] < 1.25
 
 
 def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_units(weave):
     advantages, ratios = [], []
     for seed, photograph in enumerate([data.astronaut(), data.coffee(), data.chelsea(), data.rocket()]):
         image = cv2.resize(photograph, (256, 256), interpolation=cv2.INTER_AREA)
-        hole = holes.rectangles(256, 256, np.random.default_rng(seed))
+        hole = Rectangles().draw(256, 256, np.random.default_rng(seed), None)
         filled, uncertainty = weave.inpaint(image, hole, return_uncertainty=True)
         error = abs(filled.astype(float) - image).mean(2)[hole]
         distance = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)

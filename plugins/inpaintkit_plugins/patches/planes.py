@@ -84,6 +84,12 @@ def correlated(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return cv2.mulSpectrums(first, second, 0, conjB=True)
 
 
+def lags(size: tuple[int, ...]) -> np.ndarray:
+    """The length of each lag in a circular correlation."""
+    down, across = (np.minimum(steps := np.arange(side, dtype=np.float32), side - steps) for side in size)
+    return np.sqrt(np.square(down)[:, None] + np.square(across))
+
+
 def fast_size(*sides: int) -> tuple[int, ...]:
     """Even sides, no shorter than these, on which the transform is quick."""
     return tuple(4 * cv2.getOptimalDFTSize(-(-side // 4)) for side in sides)

@@ -6,12 +6,12 @@ It changes little along a horizon, a grain or a course of bricks, so sources are
 
 import numpy as np
 
-from inpaintkit_plugins.patches.kriging import lags
 from inpaintkit_plugins.patches.layout.pyramid import Pyramid
-from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, spectrum
+from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, lags, spectrum
 
 CELLS = 160**2  # the picture is looked at no larger than this
 POWER, FALL = 10, 1.5
+LEAST_OVERLAP, MOST_SHIFTS = 0.2, 256
 LEAST, MOST = 0.1, 2.0
 
 
@@ -21,7 +21,7 @@ class Changes:
         while level.known.size > CELLS:
             level = level.halved()
         size, known = fast_size(*(2 * side for side in level.known.shape)), (level.known > 0.9).astype(np.float32)
-        errors, pairs = self_differences(level.features, known, size)
+        errors, pairs = _self_differences(level.features, known, size)
         # A shift that leaves few pairs tells little, and counts as usual.
         usual, doubt = errors.sum() / (pairs.sum() + 1e-6) + 1e-6, 0.05 * pairs[0, 0] + 1
         self.scale, self.level = level.scale, level
@@ -49,7 +49,21 @@ class Changes:
         return self.table.take(rows * self.table.shape[1] + columns)
 
 
-def self_differences(planes: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> np.ndarray:
+    """The (2, n) shifts, shortest first, that change `plane` by under this share of what a shift of one pixel does."""
+    size, weight = fast_size(*(2 * side for side in plane.shape)), known.astype(np.float32)
+    centred = (plane - plane[known].mean()) * weight
+    errors, pairs = _self_differences(centred[None], weight, size)
+    errors /= np.maximum(pairs, 1)
+    errors[0, 0] = limit = max(tolerance * max(errors[0, 1], errors[1, 0]), 0)
+    # Blank paper matches blank paper under any shift, so the overlap must hold its share of the pattern too.
+    pattern = inverse(correlated(spectrum(np.square(centred), size), spectrum(weight, size)))
+    overlaps = (pairs > LEAST_OVERLAP * pairs[0, 0]) & (pattern > LEAST_OVERLAP * pattern[0, 0])
+    found = (np.argwhere((errors < limit) & overlaps) + np.array(size) // 2) % size - np.array(size) // 2
+    return found[np.argsort(np.hypot(*found.T), kind="stable")[:: len(found) // MOST_SHIFTS + 1]].T
+
+
+def _self_differences(planes: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """For each circular shift: the summed squared difference of the pairs of `known` pixels, and their number."""
     planes, weight = planes * known, spectrum(known, size)
     squares = spectrum(np.square(planes).sum(0), size)

@@ -8,16 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inpaintkit_plugins.patches.kriging import Kriging, lags
 from inpaintkit_plugins.patches.planes import (
-    correlated,
     depth_in,
     enlarge,
-    fast_size,
     halve,
-    inverse,
     rescale,
-    spectrum,
     spread,
 )
 
@@ -27,10 +22,6 @@ SAMPLE = 4096  # pixels from which the colour axes are taken
 MOSTLY = 0.7
 TOP_DEPTH = 5  # a layout starts where the hole is this deep, so that patches reach across it
 SMALLEST = 12  # and before a side is shorter than this
-KRIGED_CELLS = 96**2
-REACH = 24.0  # correlations further than this rest on few pairs, and are faded out
-SMOOTHNESS, SMOOTH_REACH = 0.3, 15.0  # a smooth field is mixed in, for lighting that no autocorrelation shows
-NOISE, KRIGING_STEPS = 0.03, 12
 
 
 class Colours:
@@ -118,37 +109,10 @@ class Pyramid:
                 break
             self.levels.append(level)
 
-    def follow_kriging(self) -> None:
-        """Move the guess from smooth interpolation to what kriging predicts, at the finest level that is cheap."""
-        levels = self.levels
-        cheap = (
-            n
-            for n, level in enumerate(levels)
-            if n and level.known.size <= max(KRIGED_CELLS, levels[0].known.size / 16)
-        )
-        if (chosen := next(cheap, None)) is None:
-            return
-        level = levels[chosen]
-        self.follow(krige(level.features[:COLOURS], level.masks()[0]), level)
-
     def follow(self, guess: np.ndarray, at: Level) -> None:
         """Move the first features of every level's hole by as much as `guess` differs from those `at` one scale."""
         change = (guess - at.features[: len(guess)]) * at.masks()[1]
         for level in self.levels:
-            level.features[: len(guess)] += rescale(change, at.scale, level.scale, level.known.shape) * (level.hole > 0.3)
-
-
-def krige(planes: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """A prediction for every pixel of a stack, from the known ones beside the rest. All share one correlation."""
-    size = fast_size(*(side + min(side, 32) for side in known.shape))
-    mean = planes[:, known].mean(1)[:, None, None]
-    centred = (planes - mean) * known
-    products = inverse(sum(correlated(part, part) for part in (spectrum(plane, size) for plane in centred)))
-    # Each lag is scaled by the energy of just the pairs that it has, so the hole's shape does not show in it.
-    squares, weight = spectrum(np.square(centred).sum(0), size), spectrum(known.astype(np.float32), size)
-    energy = inverse(correlated(squares, weight) + correlated(weight, squares)) / 2
-    lag = lags(size)
-    correlation = products / np.maximum(energy, 0.02 * energy[0, 0] + 1e-12) * np.exp(np.square(lag / REACH) / -2)
-    kriging = Kriging(correlation + SMOOTHNESS * np.exp(lag / -SMOOTH_REACH), NOISE)
-
-    return np.array([kriging.predict(plane, known, KRIGING_STEPS) for plane in centred]) + mean
+            level.features[: len(guess)] += rescale(change, at.scale, level.scale, level.known.shape) * (
+                level.hole > 0.3
+            )

@@ -24,7 +24,9 @@ class Layout(NamedTuple):
     """The colours, as the mean of each patch's likely sources."""
 
 
-def lay_out(pyramid: Pyramid, changes: Changes | None = None, *, expect: bool = False, guided: bool = False) -> Iterator[Layout]:
+def lay_out(
+    pyramid: Pyramid, changes: Changes | None = None, *, expect: bool = False, guided: bool = False
+) -> Iterator[Layout]:
     """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on.
 
     If the first guess is `guided`, its colours stay, and only the contrasts are laid out.

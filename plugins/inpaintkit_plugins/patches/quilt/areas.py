@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS
-from inpaintkit_plugins.patches.planes import Box, correlated, fast_size, inverse, shrink, spectrum
+from inpaintkit_plugins.patches.planes import Box, fast_size, shrink, spectrum
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.target import detail_of, detail_scale
 

@@ -9,11 +9,10 @@ from inpaintkit.interfaces import Task
 from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
 from inpaintkit_plugins.patches.layout.solve import lay_out
-from inpaintkit_plugins.patches.planes import blur, depth_in, grown, rescale
+from inpaintkit_plugins.patches.planes import Box, blur, depth_in, grown, rescale
 from inpaintkit_plugins.patches.quilt.classes import measured_channels
 
 LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
-RUN = 1
 THIN = 8  # a hole that is nowhere deeper needs none
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
@@ -35,16 +34,16 @@ class Canvas:
         """At the layout's scale, the squared miss that small patches leave."""
         self.changes = Changes(pyramid) if pyramid.depth > THIN else None
         if self.changes:
-            if task.guide is None and RUN:
+            if task.guide is None:
                 pyramid.follow(self.changes.predict(), self.changes.level)
-            elif task.guide is None:
-                pyramid.follow_kriging()
             for found in lay_out(pyramid, self.changes, guided=task.guide is not None):
                 if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH * 2):
                     break
             self.layout_scale, self.layout, self.attainable = found.scale, found.features.copy(), found.grid.mismatch()
             if task.guide is None:
                 _keep_within_rims(self.layout, pyramid.levels[found.scale.bit_length() - 2])
+            else:  # a shape that no small patch has must still be followed
+                self.attainable = np.minimum(self.attainable, np.median(self.attainable[self.attainable > 0]))
         self._levels: dict[int, Level] = {}
 
     def level(self, scale: int) -> Level:
@@ -62,6 +61,15 @@ class Canvas:
     def main(self, scale: int) -> np.ndarray:
         """The main colour, before any piece was placed."""
         return self.pyramid.main if scale == 1 else self.level(scale).features[0]
+
+    def lay(self, box: Box, origin: np.ndarray, taken: np.ndarray, values: np.ndarray) -> None:
+        """Put down a piece: the (n, C) `values` in the `taken` pixels of `box`."""
+        self.count += 1
+        self.image[box][taken] = values
+        np.copyto(self.origin[box], origin, where=taken)
+        np.copyto(self.pieces[box], self.count, where=taken)
+        self.filled[box] |= taken
+        self.todo[box] &= ~taken
 
     def starts(self) -> np.ndarray:
         """The hole's flat places from the rim inwards; at one depth, those on the strongest edges come first."""

@@ -66,7 +66,7 @@ def join(canvas: Canvas) -> None:
     stiffness = STIFFNESS * min(1, STIFF_DEPTH / canvas.pyramid.depth) ** 2
     # In a smooth area, any pull towards a piece's own tone would show its outline.
     contrast = contrast[(cells[0] - box[0].start) // 4, (cells[1] - box[1].start) // 4] * canvas.colours.spread
-    stiffness *= np.clip(np.square(contrast / TEXTURED), 0.003 if canvas.guide is None else 1, 1)
+    stiffness *= np.clip(np.square(contrast / TEXTURED), 0.003, 1)
     held = np.array([np.bincount(cell[on_rim], tie[on_rim], count), stiffness], np.float32)
     weights[cell[on_rim], way[on_rim]] = 0
     membrane = Membrane(cells, neighbours, weights, held)
@@ -77,8 +77,6 @@ def join(canvas: Canvas) -> None:
         some = pixels if len(channels) == pixels.shape[1] else pixels.take(channels, 1)
         for lane, miss in enumerate(seams.misses(some).T):
             forces[:, lane] = np.bincount(cell, tie * miss, count + 1)
-            if canvas.guide is not None:
-                forces[:-1, lane] += stiffness * _towards_guide(canvas, box, channels[lane])
         for channel, change in zip(channels, membrane.solve(forces, STEPS)[:-1].T, strict=False):
             pixels[:, channel][places] += change
     if canvas.guide is None:
@@ -96,14 +94,6 @@ def _seams(canvas: Canvas, cell: np.ndarray, here: np.ndarray, steps: np.ndarray
     seen = np.array([known[beyond] & (beyond == ours + step), known[behind] & (behind == theirs - step)], np.float32)
     shares = (seen / np.maximum(seen[0] + seen[1], 1))[..., None]
     return _Seams(cell, here, there, np.array([[ours, beyond], [behind, theirs]]), shares)
-
-
-def _towards_guide(canvas: Canvas, box: Box, channel: int) -> np.ndarray:
-    """For each pixel of the hole, by how much the guide's broad tone differs."""
-    assert canvas.guide is not None
-    hole, sigma = canvas.hole[box], 2 * canvas.layout_scale
-    apart = (canvas.guide[box][..., channel] - canvas.image[box][..., channel]) * hole
-    return blur(apart, sigma)[hole] / blur(hole.astype(np.float32), sigma)[hole]
 
 
 def _keep_flat(canvas: Canvas, box: Box, places: np.ndarray, cell: np.ndarray, rim: np.ndarray) -> None:

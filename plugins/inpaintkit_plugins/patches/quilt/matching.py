@@ -13,18 +13,20 @@ from inpaintkit_plugins.patches.quilt.target import FLAT, Target, detail_scale
 TONE_COST = 0.4  # share of a squared colour offset that counts, since the join corrects it
 BARRED_COST, BARRED_SQUARED_COST, REUSE_COST, DISTANCE_COST = 4.0, 100.0, 0.3, 0.002
 MOST_BARRED = 0.2
+FAIRNESS = 0.5
 CHANGE_POWER = 0.4
 FOREIGN_COST = 15.0
 RIM_POWER = 0.3
 EXACT = 0.05  # among matches that miss less than this, the drawbacks decide
 CANDIDATES, FINALISTS = 24, 8
-CHANCE = 0.015  # the seed changes costs by about this share
+CHANCE = 0.12  # any seed but 0 changes costs by about this share
 NEVER = 1e12
 
 
 class Matcher:
-    def __init__(self, canvas: Canvas, seed: int, chance: float = CHANCE) -> None:
-        self.canvas, self.areas, self.random, self.chance = canvas, Areas(canvas), np.random.default_rng(seed), chance
+    def __init__(self, canvas: Canvas, seed: int) -> None:
+        self.canvas, self.areas, self.random = canvas, Areas(canvas), np.random.default_rng(seed)
+        self.chance = CHANCE if seed else 0
         self.used = np.zeros(canvas.pyramid.levels[0].known.shape, np.float32)
         """At half size, how often each place has been copied."""
 
@@ -104,7 +106,7 @@ def _compare(target: Target, area: Area) -> tuple[np.ndarray, np.ndarray, np.nda
     error = inverse(correlated(area.contrast_squares, weight) - 2 * products) + theirs
     error += TONE_COST * np.square(tones - target.tone[:, None, None]).sum(0) + (ours + grain + EXACT * (ours + floor))
     agreement = inverse(correlated(area.detail, spectrum(detail, area.detail.shape)))
-    return error, agreement, np.sqrt((ours + floor) * (theirs + floor)), tones
+    return error, agreement, (ours + floor) * ((theirs + floor) / (ours + floor)) ** FAIRNESS, tones
 
 
 @compiled

@@ -13,16 +13,16 @@ from inpaintkit_plugins.patches.quilt.site import Site
 from inpaintkit_plugins.patches.quilt.target import Target
 
 ENOUGH = 0.6  # a piece gives way to a smaller one if it can fill less of its site than this,
-FOREIGN, GLARING = 0.03, 1.0  # or strays further from the layout (the smallest only if it does so glaringly),
+FOREIGN, GLARING = 0.08, 1.0  # or strays further from the layout (the smallest only if it does so glaringly),
 MISFIT = 12.0  # or somewhere misses its rim by this many times what small patches do
 DEPARTURE = 12.0
-BERTH, SPARED = 0.15, 2
+BERTH, SPARED = 0.15, 0.4
 UNSEEN = 0.01
 TONE_DOUBT = 0.1
 
 
 def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: bool) -> None:
-    """Unless it is the `last` try, this may fill nothing. If `choosy`, it does so wherever a smaller piece is better."""
+    """Unless it is the `last` try, this may fill nothing. If `choosy`, it leaves what does not fit well."""
     box, target = site.box, Target(canvas, site)
     shift, foreign = matcher.best(target)
     if not last and foreign > (FOREIGN if choosy else GLARING):
@@ -49,12 +49,7 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
 
     free = near & canvas.hole[box] & piece.source
     taken = cut(old, main, new, free, filled, piece.known, site.scale // 2) if free.any() else new
-    canvas.image[box][taken] = piece.values(canvas, taken) + _tone(canvas, site, piece, ring)
-    canvas.count += 1
-    np.copyto(canvas.origin[box], piece.origin, where=taken)
-    np.copyto(canvas.pieces[box], canvas.count, where=taken)
-    filled |= taken
-    canvas.todo[box] &= ~taken
+    canvas.lay(box, piece.origin, taken, piece.values(canvas, taken) + _tone(canvas, site, piece, ring))
     matcher.note_use(piece.origin[::2, ::2][taken[::2, ::2]])
 
 
@@ -80,7 +75,10 @@ def _departure(canvas: Canvas, target: Target, piece: Piece) -> np.ndarray:
     site, scale = target.site, target.site.scale
     features = canvas.level(scale).features
     rows, columns = np.divmod(piece.origin[::scale, ::scale], canvas.hole.shape[1])
-    nearest = (np.minimum((line + scale // 2) // scale, side - 1) for line, side in zip((rows, columns), features.shape[1:], strict=True))
+    nearest = (
+        np.minimum((line + scale // 2) // scale, side - 1)
+        for line, side in zip((rows, columns), features.shape[1:], strict=True)
+    )
     apart = features[:, *nearest] - target.features
     apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
     inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.layout_scale / scale)

@@ -1,24 +1,24 @@
-"""How far a fill is likely to lie from what was hidden."""
+"""How far a fill is likely to lie from what was hidden. The weights are fitted to the errors on training pictures."""
 
 import numpy as np
 
-from inpaintkit_plugins.patches.planes import blur, enlarge, halve
+from inpaintkit_plugins.patches.layout.search import COST_FLOOR
+from inpaintkit_plugins.patches.planes import blur, enlarge
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
+
+FAR = 12.0  # pixels from the rim, beyond which it tells little
 
 
 def uncertainty(canvas: Canvas) -> np.ndarray:
-    """Texture is a guess wherever it is strong, and its figure is one wherever the rim is far."""
-    axis = canvas.colours.axes[0]
-    shown = halve(canvas.filled.astype(np.float32))
-    main = halve(canvas.image @ (axis * np.abs(axis).mean()) * canvas.filled)
-    full = canvas.image @ (axis * np.abs(axis).mean())
-
-    def smooth(totals: np.ndarray, sigma: float) -> np.ndarray:
-        return enlarge(blur(totals, sigma) / (blur(shown, sigma) + 1e-6), canvas.hole.shape)
-
-    def contrast(sigma: float) -> np.ndarray:
-        return smooth(halve(np.abs(full - smooth(main, sigma)) * canvas.filled), sigma)
-
-    wide = max(6, canvas.pyramid.depth / 6)
-    far = 1 - np.exp(-np.minimum(canvas.depth / (2 * wide), 20))
-    return (contrast(1.5) + (0.2 + 1.0 * far) * contrast(wide)) * canvas.hole
+    """Fine texture is a guess wherever it is strong, and the layout is one wherever its patches match badly."""
+    shown, main = canvas.filled.astype(np.float32), canvas.colours.of(canvas.image, 1)[0]
+    weight = blur(shown, 1.5) + 1e-6
+    grain = blur(np.abs(main - blur(main * shown, 1.5) / weight) * shown, 1.5) / weight
+    grain *= np.abs(canvas.colours.axes[0]).mean()
+    far = 1 - np.exp(np.maximum(canvas.depth / -FAR, -20))
+    if canvas.attainable is None:
+        mismatch = 3 * blur(grain, 4)
+    else:
+        mismatch = enlarge(np.sqrt(np.maximum(canvas.attainable - COST_FLOOR, 0)), shown.shape, canvas.layout_scale)
+        mismatch *= (3 / canvas.image.shape[2]) ** 0.5
+    return ((0.55 + 0.7 * far) * grain + (0.15 + 0.5 * far) * mismatch) * canvas.colours.spread * canvas.hole

@@ -12,6 +12,7 @@ from inpaintkit_plugins.patches.layout.search import COST_FLOOR, Search
 from inpaintkit_plugins.patches.layout.solve import FINE_PATCHES, lay_out, vote
 from inpaintkit_plugins.patches.planes import enlarge, halve, mix, shrink, spread
 from inpaintkit_plugins.patches.weave.bridges import Bridges
+from inpaintkit_plugins.patches.weave.kriging import follow_kriging
 from inpaintkit_plugins.patches.weave.repeats import follow_repeats
 
 RING = 2  # known pixels around the hole that are copied too, to show how well the copy joins
@@ -50,7 +51,7 @@ def synthesise(image: np.ndarray, hole: np.ndarray) -> Drafts:
     """`image` is (C, H, W) with even sides, and 0 in the boolean (H, W) hole."""
     known = ~hole
     pyramid = Pyramid(image.transpose(1, 2, 0), known, hole, known)
-    pyramid.follow_kriging()
+    follow_kriging(pyramid)
     colours, first = pyramid.colours, pyramid.levels[0]
     layouts = list(lay_out(pyramid, expect=True))
     half, quarter = layouts[-1], layouts[-2:][0]

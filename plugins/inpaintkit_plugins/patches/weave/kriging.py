@@ -7,13 +7,38 @@ Gaussian Conditional Simulation" (2017).
 import cv2
 import numpy as np
 
-from inpaintkit_plugins.patches.planes import inverse
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS, Pyramid
+from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, lags, spectrum
+
+KRIGED_CELLS = 96**2
+REACH = 24.0  # correlations further than this rest on few pairs, and are faded out
+SMOOTHNESS, SMOOTH_REACH = 0.3, 15.0  # a smooth field is mixed in, for lighting that no autocorrelation shows
+NOISE, KRIGING_STEPS = 0.03, 20
 
 
-def lags(size: tuple[int, ...]) -> np.ndarray:
-    """The length of each lag in a circular correlation."""
-    down, across = (np.minimum(steps := np.arange(side, dtype=np.float32), side - steps) for side in size)
-    return np.sqrt(np.square(down)[:, None] + np.square(across))
+def follow_kriging(pyramid: Pyramid) -> None:
+    """Move the first guess from smooth interpolation to what kriging predicts, at the finest level that is cheap."""
+    half, *coarser = pyramid.levels
+    for level in coarser:
+        if level.known.size <= max(KRIGED_CELLS, half.known.size / 16):
+            return pyramid.follow(krige(level.features[:COLOURS], level.masks()[0]), level)
+    return None
+
+
+def krige(planes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """A prediction for every pixel of a stack, from the known ones beside the rest. All share one correlation."""
+    size = fast_size(*(side + min(side, 32) for side in known.shape))
+    mean = planes[:, known].mean(1)[:, None, None]
+    centred = (planes - mean) * known
+    products = inverse(sum(correlated(part, part) for part in (spectrum(plane, size) for plane in centred)))
+    # Each lag is scaled by the energy of just the pairs that it has, so the hole's shape does not show in it.
+    squares, weight = spectrum(np.square(centred).sum(0), size), spectrum(known.astype(np.float32), size)
+    energy = inverse(correlated(squares, weight) + correlated(weight, squares)) / 2
+    lag = lags(size)
+    correlation = products / np.maximum(energy, 0.02 * energy[0, 0] + 1e-12) * np.exp(np.square(lag / REACH) / -2)
+    kriging = Kriging(correlation + SMOOTHNESS * np.exp(lag / -SMOOTH_REACH), NOISE)
+
+    return np.array([kriging.predict(plane, known, KRIGING_STEPS) for plane in centred]) + mean
 
 
 class Kriging:
