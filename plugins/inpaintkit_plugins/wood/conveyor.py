@@ -1,6 +1,6 @@
 """Find the conveyor, or the scanner's lid, beside a board.
 
-It is a band along a whole side of the picture, far darker than the wood or not of a wood's colour, that ends in a sharp
+It is a band along a side of the picture, far darker than the wood or not of a wood's colour, that ends in a sharp
 and nearly straight edge. The edge is carried straight through holes.
 """
 
@@ -20,6 +20,8 @@ STRAIGHT = 0.01
 """How far the edge may stray from a line, as a share of the picture."""
 RIM = 0.004
 """The width of the board's shaded rim, as a share of the picture."""
+ALONG = 0.5
+"""The share of the side that the conveyor must take. A slanted edge may leave the picture."""
 AGREEING = 0.7
 """The share of rows that must show the edge. The others hold notches, knots and dust."""
 
@@ -90,7 +92,8 @@ def _left_edge(values: np.ndarray, hidden: np.ndarray, turns: int) -> Edge | Non
     inner = shown, np.minimum(starts[shown] + 2 * rim, share.shape[1] - 1)
     outer = shown, np.maximum(starts[shown] - 2 * rim, 0)
     sharp = (share[inner] - share[outer] > 0.3) | hidden[inner]
-    if np.mean(straight & sharp) < AGREEING:
+    bare = share[:, 0] > WOOD
+    if np.mean(straight & sharp) < AGREEING or np.mean(bare & (line > 2 * rim)) > 0.1:
         return None
 
     # The median passes over the ragged rows beside a knot, which would bend the edge across its hole.
@@ -111,11 +114,11 @@ def _colours(sample: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float] 
     away = _distance(pixels, colour)
     wood = np.median(pixels[away >= np.percentile(away, 90) / 2], 0)
     step = float(np.linalg.norm(wood - colour))
-    if not step > 0.12 * wood.max() or np.mean(_distance(border, colour) < WOOD * step) < 0.9:
+    if not step > 0.12 * wood.max() or np.mean(_distance(border, colour) < WOOD * step) < ALONG:
         return None
-    # Pale sapwood also runs along a whole side, but like all wood it is redder than it is blue.
+    # Pale sapwood also runs along a side, but like all wood it is redder than it is blue.
     foreign = colour[0] - colour[2] <= 0.04 * colour.max() and wood[0] - wood[2] > 0.08 * wood.max()
-    blank = colour.min() > wood.max() and np.percentile(_distance(border, colour), 80) < 0.03 * step
+    blank = colour.min() > wood.max() and np.median(_distance(border, colour)) < 0.03 * step
     return (colour, step) if colour.max() < DARK * wood.max() or foreign or blank else None
 
 

@@ -13,6 +13,8 @@ BROAD = 2.0
 """The sigma that parts broad colour from texture. All lengths are in pixels at half the working size."""
 SWIRL = 24
 """The grain's direction is averaged over this much, which is more than a knot disturbs."""
+DARKEST = -1.0
+"""A tone below this is more likely a gap or a missed defect than a band of the wood."""
 ONE_END = 0.6
 """How much of the correction a fibre gets that leaves the picture at one end."""
 STEP, ANCHOR = 2, 4
@@ -27,7 +29,9 @@ def straighten(filled: np.ndarray, hole: np.ndarray, known: np.ndarray) -> None:
         return
     pixels = resize(rgb_of(filled), shape).astype(np.float32)
     pixels[~(sound | inside)] = pixels[sound].mean(0)
-    directions = _directions(tone_of(pixels, sound)[0], sound)
+    tone = tone_of(pixels, sound)[0]
+    directions = _directions(tone, sound)
+    sound &= tone[..., 1] > DARKEST
     starts = np.argwhere(inside)
     (first, near), (second, far) = (_follow(starts, sign * directions, pixels, sound) for sign in (1, -1))
     change, trust = np.zeros_like(pixels), np.where(near * far > 0, 1, ONE_END * (near + far > 0))

@@ -76,7 +76,9 @@ def _oddness(tone: np.ndarray, clear: np.ndarray, wood: np.ndarray) -> np.ndarra
     """How far the grain's direction and the colour are from those of clear wood, in robust standard deviations."""
     along = grain_direction(tone, clear)
     x, y = slopes(tone)
-    swirl = np.sqrt(_mean((x * along[0] + y * along[1]) ** 2, wood, 2.5))
+    lengthwise, crosswise = x * along[0] + y * along[1], x * along[1] - y * along[0]
+    roughness = np.sqrt(_mean(lengthwise**2, wood, 2.5))
+    bend = np.abs(_mean(lengthwise * crosswise, wood, 4)) / (_mean(x * x + y * y, wood, 4) + 1e-9)
     # Colour is compared along the grain, so that a dark growth ring is usual.
     start, end = np.rint(40 + 40 * np.outer([-1, 1], along)).astype(int).tolist()
     line = cv2.line(np.zeros((81, 81), np.float32), start, end, 1, 2)
@@ -84,7 +86,8 @@ def _oddness(tone: np.ndarray, clear: np.ndarray, wood: np.ndarray) -> np.ndarra
     halved = resize(np.dstack([tone * weight[..., None], weight]), scaled(clear.shape, 0.5))
     sums = resize(cv2.filter2D(halved, -1, line), clear.shape)
     tint = np.linalg.norm(_mean(tone - sums[..., :3] / sums[..., 3:], wood[..., None], 2.5), axis=2)
-    return np.maximum(_standardised(swirl, clear), _standardised(tint, clear)) * wood
+    bent = bend / max(0.04, float(np.percentile(bend[clear][::5], 68)))
+    return np.maximum.reduce([_standardised(roughness, clear), _standardised(tint, clear), bent]) * wood
 
 
 def _mean(values: np.ndarray, wood: np.ndarray, sigma: float) -> np.ndarray:
