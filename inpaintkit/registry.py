@@ -31,7 +31,7 @@ Kind = Literal[
 KINDS: tuple[Kind, ...] = get_args(Kind)
 DETAILS: dict[Kind, set[str]] = {
     "model": {"default", "revision"},
-    "method": {"default", "note", "suffixes"},
+    "method": {"default", "note", "trained_on", "suffixes"},
     "generator": {"note", "suffixes", "weightless"},
     "domain": {"default", "options"},
     "dataset": {"default"},
@@ -97,9 +97,9 @@ class Register:
         Details: `weightless=True` makes a generator a model too, as every method is; `suffixes` lists the file endings
         of a format, of labels, or of the files that a generator or method runs; a format `shares` the endings that
         labels use too, and `writes` lists its outputs' endings if they differ; `revision` pins a Hub model; `options`
-        are a domain's `Option`s; `note` is printed beside a model's scores; `default=True` marks the one that is used
-        when none is named, or a metric that every benchmark has; a metric with a `switch` has a flag of its own, and
-        one that `validates` also scores training.
+        are a domain's `Option`s; `note` and `trained_on` are printed beside a model's scores; `default=True` marks the
+        one that is used when none is named, or a metric that every benchmark has; a metric with a `switch` has a flag
+        of its own, and one that `validates` also scores training.
         """
         if kind not in KINDS:
             raise InpaintError(f"There is no kind '{kind}'. {suggestion(kind, KINDS)}")

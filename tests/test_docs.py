@@ -18,7 +18,7 @@ from inpaintkit.train import Recipe, load_recipe
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need the network, a GPU's time or a model that is not ours, so only their options are checked.
-ONLY_PARSED = re.compile(r"^inpaintkit (download|push|ui)\b|\.onnx|your-name/|-paper\b|runs/papers")
+ONLY_PARSED = re.compile(r"^inpaintkit (download|push|ui)\b|\.onnx|\b(lama|migan)\b|your-name/|-paper\b|runs/papers")
 QUICK_TRAINING = ["--set=stages.*.batch=2", "--set=stages.*.size=192", "--set=validation={images=1, size=64}"]
 SHORTENED = {
     "train": ["--steps=3", *QUICK_TRAINING],

@@ -36,7 +36,7 @@ class Runner:
         helpers = [Runner(each) for each in vars(model.generator or model.method).values() if isinstance(each, Model)]
         weights = model.fingerprint() if model.runs_a_file else checkpoint.checksum(model.weights)
         training = model.config.get("training")
-        untrained = "not stated" if model.weights or model.runs_a_file else "nothing"
+        untrained = entry.details.get("trained_on", "not stated" if model.weights or model.runs_a_file else "nothing")
         uses = "".join(f"; it uses {each.name}, trained on {each.facts['trained_on']}" for each in helpers)
         self.facts: dict[str, Any] = {
             "name": self.name,

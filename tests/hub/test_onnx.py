@@ -4,9 +4,12 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from huggingface_hub import HfApi
 from PIL import Image
 
-from inpaintkit import InpaintError, from_pretrained
+from inpaintkit import InpaintError, from_pretrained, registry
+from inpaintkit.bench import bench
+from inpaintkit.interfaces import Task
 
 # Each graph fills with the mean of the known pixels, under another model's conventions.
 MEAN = """
@@ -89,8 +92,50 @@ def test_an_exported_network_gives_what_it_gave_in_torch(tmp_path):
     torch.manual_seed(0)
     network, image, hole = Exported().eval(), torch.rand(2, 3, 64, 64), (torch.rand(2, 1, 64, 64) < 0.3).float()
     torch.onnx.export(network, (image[:1], hole[:1]), tmp_path / "net.onnx", dynamo=False)
-    filled = from_pretrained(tmp_path / "net.onnx").generator(image, hole)["image"]
-    torch.testing.assert_close(filled, network(image, hole) / 255)
+    image, unknown = (image * (1 - hole))[:1], hole[0, 0].bool().numpy()
+    task = Task(image[0].permute(1, 2, 0).numpy(), unknown, ~unknown, ~unknown)
+    filled = torch.from_numpy(from_pretrained(tmp_path / "net.onnx").method.fill(task).image)
+    torch.testing.assert_close(filled.permute(2, 0, 1), network(image, hole[:1])[0] / 255)
+
+
+def test_a_pipeline_that_blends_its_input_back_in_leaves_no_outline(tmp_path):
+    inputs, before, after = GRAPHS["bytes"]
+    blend = """
+        soft = AveragePool<kernel_shape = [5, 5], pads = [2, 2, 2, 2]>(other)
+        change = Sub(mean, picture)
+        part = Mul(change, soft)
+        blended = Add(picture, part)
+    """
+    body = MEAN.format(before=before, after=blend + after.replace("filled", "blended"))
+    picture, hole = np.full((64, 64, 3), 200, np.uint8), np.pad(np.ones((24, 24), bool), 20)
+    picture[0, 0] = picture[hole] = 0  # so that the range of the known pixels does not hide an outline
+    filled = from_pretrained(write_graph(tmp_path / "pipeline.onnx", inputs, body)).inpaint(picture, hole)
+    assert (filled[hole] == 200).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "repository", "file", "convention", "terms"),
+    [
+        ("lama", "Carve/LaMa-ONNX", "lama_fp32.onnx", "lama", "208 MB, Apache-2.0"),
+        ("migan", "andraniksargsyan/migan", "migan_pipeline_v2.onnx", "bytes", "28 MB, MIT"),
+    ],
+)
+def test_a_published_model_states_its_terms_and_downloads_once(
+    name, repository, file, convention, terms, hub, tmp_path, caplog
+):
+    with pytest.raises(InpaintError, match=f"did not download from {repository}"):
+        from_pretrained(name)
+    inputs, before, after = GRAPHS[convention]
+    HfApi().create_repo(repository)
+    graph = write_graph(tmp_path / file, inputs, MEAN.format(before=before, after=after))
+    hub.repositories[repository].files[file] = graph.read_bytes()
+    caplog.clear()
+    picture = np.random.default_rng(0).integers(100, 201, (60, 60, 3), np.uint8)
+    assert abs(from_pretrained(name).inpaint(picture, np.eye(60) > 0).diagonal() - 150.0).max() <= 3
+    assert terms in caplog.text and terms.split(",")[0] in registry.find("model", name).summary
+    hub.requests.clear()
+    assert bench(name, limit=1, size=32, lpips=False)["models"][0]["trained_on"] == "Places2, by its authors"
+    assert not hub.requests
 
 
 @pytest.mark.parametrize(

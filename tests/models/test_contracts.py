@@ -19,6 +19,8 @@ SMALL = {
 }
 # A generator with suffixes runs a user's file, and is tested with one.
 GENERATORS = [entry.name for entry in registry.entries("generator") if not entry.details.get("suffixes")]
+# Those that others trained download their files, and are tested against the stand-in Hub.
+METHODS = [each.name for each in registry.entries("method") if not each.details.keys() & {"suffixes", "trained_on"}]
 TRAINABLE = [name for name in GENERATORS if not registry.find("generator", name).details.get("weightless")]
 
 
@@ -41,7 +43,7 @@ def test_generator(name, stand_in_vgg):
     testing.check_generator(**small("generator", name))
 
 
-@pytest.mark.parametrize("name", [each.name for each in registry.entries("method") if "suffixes" not in each.details])
+@pytest.mark.parametrize("name", METHODS)
 def test_method(name):
     testing.check_method(name)
 

@@ -20,5 +20,3 @@ def inpaintkit_register(register: Register) -> None:
     summary = "Sharpens a draft by matching VGG patches (HR); very slow, and downloads 553 MB"
     note = "It optimises with the VGG that LPIPS uses, so LPIPS flatters it."
     register("generator", "hr", summary, f"{__name__}.neural_patches:NeuralPatches", weightless=True, note=note)
-    summary = "Runs your own ONNX inpainting graph: --model FILE.onnx"
-    register("generator", "onnx", summary, f"{__name__}.onnx:Onnx", suffixes=(".onnx",))

@@ -30,7 +30,7 @@ def attention(features: Tensor, hole: Tensor) -> Tensor:
     by_columns = _fused(scores).view(-1, height, width, height, width).permute(0, 2, 1, 4, 3).reshape(scores.shape)
     scores = _fused(by_columns).view(-1, width, height, width, height).permute(0, 2, 1, 4, 3).reshape(scores.shape)
 
-    barred = F.max_pool2d(F.adaptive_max_pool2d(hole, (height, width)), 3, 1, 1).flatten(2) > 0  # (B, 1, N)
+    barred = F.max_pool2d(F.max_pool2d(hole, int(hole.shape[-1] // width)), 3, 1, 1).flatten(2) > 0  # (B, 1, N)
     return (SHARPNESS * scores).masked_fill(barred, torch.finfo(scores.dtype).min).softmax(2) * ~barred
 
 

@@ -13,8 +13,9 @@ input channel of noise, as strong as the detail around the hole, to make grain f
 the transposed convolutions.
 """
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 
 import torch
 import torch.nn.functional as F
@@ -25,6 +26,17 @@ from inpaintkit_plugins.layers.interpolate import push_pull
 from inpaintkit_plugins.layers.ops import fine_detail, known_statistics, one_of
 
 STARTS = ("paper", "mean", "smooth")
+_EXACT = ContextVar("exact", default=False)
+
+
+@contextmanager
+def in_float32() -> Iterator[None]:
+    """Fill without bfloat16, which the hardware may otherwise use, so that fills can be compared closely."""
+    token = _EXACT.set(True)
+    try:
+        yield
+    finally:
+        _EXACT.reset(token)
 
 
 class Head(nn.Module):
@@ -89,7 +101,7 @@ class Network(Generator):
         canvas = (image - centre) / spread * (1 - hole)
         if self.start == "smooth":
             canvas = canvas + hole * push_pull(canvas, 1 - hole)
-        fast = not self.training and has_bfloat16(image.device)
+        fast = not (self.training or _EXACT.get()) and has_bfloat16(image.device)
         with torch.autocast(image.device.type, torch.bfloat16) if fast else nullcontext():
             outputs = self.paint(output, canvas, hole)
         return {name: centre + spread * picture for name, picture in outputs.items()}

@@ -77,7 +77,7 @@ def areas(measured: Sequence[np.ndarray], sources: Sequence[str]) -> np.ndarray:
     # Ridge regression needs only these sums, so memory does not grow with the set.
     features = measured[int(usable[0])].shape[2]
     counts, sums, products = np.zeros(FOLDS), np.zeros((FOLDS, 2, features)), np.zeros((FOLDS, features, features))
-    for number, place in zip(usable, fold, strict=True):
+    for number, place in zip(usable.tolist(), fold, strict=True):
         patches = measured[number].astype(float)
         rows = patches.reshape(-1, features)
         counts[place] += len(rows)
