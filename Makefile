@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install bench test lint
+.PHONY: install bench gpu test lint
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ install: .venv/installed
 
 bench: install
 	$(BIN)/inpaintkit bench --models tmgan,saad,ce
+
+gpu: install
+	$(BIN)/python benchmarks/gpu.py
 
 test: install
 	$(BIN)/pytest
