@@ -4,15 +4,18 @@
 
 saad-table-1    One generator against five discriminators and none, on DTD and on boreholes.
 saad-coverage   SAAD and GLPG, retrained with 80, 60 and 40% of the borehole wall measured.
+saad-weights    The segmentor, PatchGAN and GLPG at three adversarial weights, judged by spot and contrast.
 tmgan-tables    Tables 2 and 3: CE, HR, CAM and TMGAN by hole size, on Places2 and on veneer.
 tmgan-table-4   What one fill costs each of those, at the papers' sizes. It trains nothing.
 tmgan-table-5   No LBP; LBP of radius 1, 3 and 7; no region normalisation in the last discriminator.
 
 The recipes in recipes/ are sized for a CPU core; --full takes the zoo's *-paper recipes, for a GPU. Variants get equal
 steps, and SAAD in Table 1 and TMGAN on veneer run with a second seed to show the noise. The same command resumes, and
-experiments in one --out share the runs that they have in common.
+experiments in one --out share the runs that they have in common. The small files in its results/ hold every figure,
+with its interval.
 """
 
+import csv
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +32,7 @@ from inpaintkit.compare import compare, train_each
 from inpaintkit.errors import InpaintError
 from inpaintkit.fill.model import as_method
 from inpaintkit.hub import config as configs
+from inpaintkit.interfaces import replacing
 from inpaintkit.train import Recipe, load_recipe
 
 DISCRIMINATORS = {
@@ -40,6 +44,7 @@ DISCRIMINATORS = {
 }
 # The small generators start from push-pull, so they earn only what they add to it.
 REFERENCES = ("mean", "push-pull", "weave")
+WEIGHTS = (0.003, 0.01, 0.03)
 
 
 @dataclass
@@ -74,11 +79,31 @@ class Study:
         options = defaults | {"size": 256 if self.full else 128, "data_root": self.data_root} | options
         options["limit"] = self.limit or (None if self.full else options.get("limit"))
         if report := compare(recipes, self.out / folder / data, data=data, device=self.device, **options):
+            write_results(self.out / "results" / f"{folder}-{data}", report)
             show(tables(report, brief=True))
 
     def untrained(self, name: str, generator: dict[str, Any]) -> Model:
         network, spec = configs.create(generator)
         return Model(name, as_method(network, self.device), {"generator": spec})
+
+
+def write_results(stem: Path, report: dict[str, Any]) -> None:
+    """Each run's scores, and the gaps between recipes, with 95% intervals. A gap has none without a second seed."""
+    scores = [
+        [row["model"], row["bin"], row["pictures"], key, row[key], *ends]
+        for row in report["runs"]
+        for key, ends in row["intervals"].items()
+    ]
+    gaps = [
+        [*test["models"], *(test[key] for key in ("bin", "score", "difference", "margin", "p"))]
+        for test in report["comparisons"]
+    ]
+    for name, header, rows in (
+        ("scores", "run hole pictures score mean low high", scores),
+        ("gaps", "first second hole score difference margin p", gaps),
+    ):
+        with replacing(Path(f"{stem}-{name}.csv")) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header.split(), *rows])
 
 
 def last_stage(recipe: Recipe, **changes: Any) -> Recipe:
@@ -122,6 +147,21 @@ def saad_coverage(study: Study) -> None:
     }
     options = {"init": borehole_start(study), "seeds": study.seeds or 1, "protocol": "coverage"}
     study.compare("saad-coverage", variants, "borehole", "saad-40", **options)
+
+
+def saad_weights(study: Study) -> None:
+    """One weight need not suit every discriminator, so each gets several. Only the generator's side is weighted."""
+    recipe = study.recipe("saad")
+    term = [term.name for term in recipe.stages[-1].losses].index("bce")
+    own = recipe.stages[-1].losses[term]
+    fixed = f"stages.0.losses.{term}.discriminator_weight={own.discriminator_weight or own.weight}"
+    variants = {
+        f"{paper}-{weight}": against(recipe, paper).changed([fixed, f"stages.0.losses.{term}.weight={weight}"])
+        for paper in ("saad", "patchgan", "glpg")
+        for weight in WEIGHTS
+    }
+    options = {"init": study.warm_up("saad", recipe, "dtd"), "seeds": study.seeds or 2, "scores": ["spot"]}
+    study.compare("saad-weights", variants, "dtd", "saad-0.01", limit=100, **options)
 
 
 def tmgan_table_5(study: Study) -> None:
@@ -170,6 +210,7 @@ def tmgan_table_4(study: Study) -> None:
 EXPERIMENTS: dict[str, Callable[[Study], None]] = {
     "saad-table-1": saad_table_1,
     "saad-coverage": saad_coverage,
+    "saad-weights": saad_weights,
     "tmgan-tables": tmgan_tables,
     "tmgan-table-4": tmgan_table_4,
     "tmgan-table-5": tmgan_table_5,

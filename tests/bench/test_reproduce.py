@@ -1,5 +1,6 @@
 """The papers' experiments, with training and scoring left out: is each comparison a fair one?"""
 
+import csv
 import runpy
 from pathlib import Path
 
@@ -47,6 +48,32 @@ def test_saad_table_1_changes_the_discriminator_alone(planned):
         ] * 4
         assert [term.name for term in recipes["no-discriminator"].stages[0].losses] == ["l2"]
     assert (dtd["saad"].holes[0].name, borehole["saad"].holes[0].name) == ("rectangles", "strips")
+
+
+def test_the_sweep_changes_the_weight_and_the_discriminator_alone(planned):
+    ((recipes, _),), _ = planned("saad-weights")
+    assert len(recipes) == 9
+    assert differences(recipes["saad-0.03"], recipes["glpg-0.03"]) == {"discriminator"}
+    changed = zip(*(recipes[name].stages[0].losses for name in ("saad-0.003", "saad-0.03")), strict=True)
+    assert [
+        (a.name, a.weight, b.weight, a.discriminator_weight == b.discriminator_weight) for a, b in changed if a != b
+    ] == [("bce", 0.003, 0.03, True)]
+
+
+def test_a_comparison_writes_its_figures_with_intervals(tmp_path):
+    script = runpy.run_path(SCRIPT)
+    study = script["Study"](tmp_path, tmp_path, False, 1, 2, 3, "cpu")
+    recipe = script["against"](study.recipe("saad"), "saad").changed(
+        ["stages.0.size=32", "validation={images=1, size=32}"]
+    )
+    study.compare("trial", {"saad": recipe}, "synthetic", "saad", models=["mean"], size=32, lpips=False)
+    scores, gaps = (
+        list(csv.DictReader((tmp_path / "results" / f"trial-synthetic-{name}.csv").read_text().splitlines()))
+        for name in ("scores", "gaps")
+    )
+    assert {row["run"] for row in scores} == {"saad/seed-0", "saad/seed-1", "mean"}
+    assert all(float(row["low"]) <= float(row["mean"]) <= float(row["high"]) for row in scores)
+    assert [(row["score"], float(row["margin"]) > 0) for row in gaps] == [("psnr", True), ("ssim", True)]
 
 
 def test_coverage_is_the_share_that_is_known(planned):
