@@ -156,6 +156,8 @@ def test_names_come_from_a_dataset_file_and_numbers_need_none(names):
         "fond\t0\nnœud\t1\nFêlure\t2",
         '"fond", "nœud", "Fêlure"',
         "__ignore__\n_background_\nnœud\nFêlure",
+        "```txt\nfond\nnœud\nFêlure\n```",
+        "sep=;\ncar\n2 wheeler\nFêlure",
         "dead knot\n\nknot 2\n\nFêlure",
     ],
 )
@@ -167,7 +169,7 @@ def test_a_class_list_is_read_however_it_was_typed(content, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("label\ncap\nCrack", "may be a heading or class 0"), ("Knot\nCrack", "off by one")]
+    ("content", "message"), [("label\ncap\nCrack", "may be a heading or class 0"), ("Knot\nCrack", "off by one"), ("Oak from Lot 7\na\nb\nCrack", "may be a heading"), ("1. a\n2. Crack\n3. b", "from 1")]
 )
 def test_a_list_that_may_name_the_wrong_class_is_refused(content, message):
     path = save("yolo.txt")

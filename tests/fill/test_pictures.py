@@ -3,6 +3,7 @@
 import struct
 import tracemalloc
 import zlib
+from base64 import b64decode
 from pathlib import Path
 
 import imagecodecs
@@ -93,6 +94,24 @@ def test_a_gif_keeps_its_clear_pixels(fill, photo, hole):
     before, after = (np.asarray(Image.open(name).convert("RGBA")) for name in ("in.gif", "out.gif"))
     assert after[0, 0, 3] == 0
     assert np.array_equal(before[~hole], after[~hole])
+
+
+ORANGE_HEIC = """
+AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAX1tZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAA
+ACJpbG9jAAAAAERAAAEAAQAAAAABoQABAAAAAAAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABodmMxAAAAAA5waXRt
+AAAAAAABAAAA/WlwcnAAAADdaXBjbwAAAHZodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMA
+AAMAHroCQGEAAQAqQgEBA3AAAAMAkAAAAwAAAwAeoCCBBZbq5Ka5uAhoMCAAAAMDIAAAAwAhYgABAAZEAcFzwIkAAAATY29scm5j
+bHgAAQANAAaAAAAAFGlzcGUAAAAAAAAAQAAAAEAAAAAoY2xhcAAAAEAAAAABAAAAMAAAAAEAAAAAAAAAAv////AAAAACAAAAEHBp
+eGkAAAAAAwgICAAAABhpcG1hAAAAAAAAAAEAAQWBAgMFhAAAACJtZGF0AAAAFigBrxmA70mlvtMTh/6ngv8irWmPm4A=
+"""
+
+
+def test_heic_is_read_and_written_as_another_format(fill, hole, load):
+    Path("in.HEIC").write_bytes(b64decode(ORANGE_HEIC))
+    with pytest.raises(InpaintError, match="--format"):
+        fill("in.HEIC", "out/", mask="mask.png")
+    fill("in.HEIC", "out/", mask="mask.png", format="png")
+    assert np.abs(load("out/in.png") - np.array([200, 120, 40])).max() < 8
 
 
 def test_a_10_bit_avif_is_not_cut_to_8(fill, texture, hole):

@@ -71,6 +71,8 @@ FORMS = {
     "title and empty rows": lambda text: "Well A-1, run 2\n\n" + text.replace("\n", "\n,,\n", 5) + "\n\n",
     "quoted and upper case": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text).upper(),
     "trailing separators": lambda text: text.replace("\n", ",\n").replace(",", ", "),
+    "code fence": lambda text: f"```csv\n{text}```\n",
+    "typographic minus": lambda text: text.replace("-", "\u2212"),
     "empty cells": lambda text: text.replace("-9999", ""),
     "words for null": lambda text: text.replace("-9999", "#N/A", 20).replace("-9999", "NaN"),
 }

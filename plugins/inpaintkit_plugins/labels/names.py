@@ -14,11 +14,11 @@ from inpaintkit_plugins.encoding import read_text
 
 LEVELS_UP = 3
 """As from dataset/val/labels to the folder that holds dataset/."""
-COMMENT = re.compile(r"^\s*(#(?![A-Z/0]+[!?])|//).*|\s(#|//)\s.*")  # but not a spreadsheet's #REF!
+COMMENT = re.compile(r"^\s*(#(?![A-Z/0]+[!?])|//|```).*|\s(#|//)\s.*")  # but not a spreadsheet's #REF!
 _LIST = re.compile(r"(classes|class_names)\.(txt|csv)|.*\.names|_darknet\.labels")
-_NO_CLASS = re.compile(r"[\W_]*|;.*|__ignore__|\[[^,]*\]|[^:]*:|nc\s*[:=]\s*\d+|[-=*]{2,}\s.*")
+_NO_CLASS = re.compile(r"[\W_]*|;.*|__ignore__|\[[^,]*\]|[^:]*:|nc\s*[:=]\s*\d+|[-=*]{2,}\s.*|sep=.?")
 _HEADING = re.compile(
-    r".*\b(classes|labels|names|categories|defects|types|list)\b.*"
+    r".*\b(classes|labels|names|categories|defects|types|list|klassen|clases)\b.*"
     r"|(\W*(class|label|category|defect|type|name|id|index|number)\b)+\W*"
 )
 _NUMBERED = (
@@ -30,7 +30,7 @@ _NUMBERED = (
 def nearby_files(folder: Path) -> Iterator[list[Path]]:
     """The files of the folder and of those above it, nearest first."""
     for above in (folder, *folder.parents[:LEVELS_UP]):
-        yield [file for pattern in ("*", "data/*.y*ml") for file in sorted(above.glob(pattern))]
+        yield [file for pattern in ("*", "data/*.y*ml") for file in sorted(above.glob(pattern)) if not file.is_dir()]
 
 
 def _folder(path: Path) -> Path:
@@ -101,8 +101,8 @@ def dataset_file(file: Path) -> dict[str, Any]:
     import yaml
 
     try:
-        content = yaml.load(read_text(file), yaml.BaseLoader)
-    except (yaml.YAMLError, UnicodeError):  # any project's settings may lie in a folder above
+        content = yaml.load(read_text(file).replace("\xa0", " "), yaml.BaseLoader)
+    except (yaml.YAMLError, UnicodeError, OSError):  # any project's settings may lie in a folder above
         return {}
     return content if isinstance(content, dict) else {}
 
@@ -115,19 +115,30 @@ def _class_list(file: Path) -> dict[str, str]:
     for pattern in _NUMBERED:
         matches = [pattern.fullmatch(name[:200]) for name in names]
         numbered = {str(int(match["number"])): _bare(match["name"]) for match in matches if match}
-        if numbered and all(matches[-len(numbered) :]) and (len(numbered) > 1 or "0" in numbered):
+        if all(matches[-len(numbered) :]) and ("0" in numbered or {"1", "2"} <= numbered.keys()):
+            if "0" not in numbered and re.match(r"\d+[.)]", names[-1]):
+                raise InpaintError(f"{file} counts its lines from 1. Write each class's own number, as in '0: knot'.")
             return numbered
-    # A title stands apart from the names. A heading says what they are, in words that they do not share.
+    # A title stands apart from the names.
     apart = [place for place in range(1, len(places)) if places[place] > places[place - 1] + 1]
     if apart == [1] and " " in names[0] and len(names) > 2:
         del names[0]
-    while len(names) > 1 and _HEADING.fullmatch(first := names[0].replace("_", " ").casefold()):
-        if first in ("label", "defect", "number") or first.split()[-1] in names[1].casefold():
-            raise InpaintError(f"'{names[0]}' in {file} may be a heading or class 0. Put # before it, or number all.")
+    while len(names) > 1 and _is_heading(file, *names):
         del names[0]
     if len(names) == 1:
         names = [_bare(name) for name in re.split(r"[,;\t]", names[0].strip("[]"))]
     return {str(number): name.removeprefix("- ").removeprefix("* ") for number, name in enumerate(names)}
+
+
+def _is_heading(file: Path, *lines: str) -> bool:
+    """Whether the first line says what the others are, in words that they do not share."""
+    first, *others = (line.replace("_", " ").casefold().split() for line in lines)
+    says_so, is_long = _HEADING.fullmatch(" ".join(first)[:200]), lines[0].count(" ") > max(map(len, others))
+    if says_so and first not in (["label"], ["defect"], ["number"]) and first[-1] not in others[0]:
+        return True
+    if says_so or is_long:
+        raise InpaintError(f"'{lines[0]}' in {file} may be a heading or class 0. Put # before it, or number them all.")
+    return False
 
 
 def _bare(text: str) -> str:

@@ -170,7 +170,7 @@ def write(path: Path, stored: Stored) -> None:
     layout: _Layout = stored.native or _new_layout(stored, exif)
     options, directories = dict(layout.options), _directories(exif)
     tags = [
-        (code, kind, count, value, once)
+        (code, kind, count, value.rstrip(b"\0") if kind == 2 else value, once)
         for code, kind, count, value, once in layout.tags
         if (stored.georeferenced or code not in _GEO) and (kind not in (1, 2, 7) or is_safe(f"TIFF tag {code}", value))
     ]

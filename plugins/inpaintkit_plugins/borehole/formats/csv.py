@@ -41,7 +41,7 @@ class Csv(Format):
             rasters, images = _read_wide(heading, choose(images, options.channels), options)
         else:
             rasters, images, cells = _read_long(heading, options)
-        return TextLog(rasters, self, options, path, encoding, [table], images, cells)
+        return TextLog(rasters, self.read, options, path, encoding, [table], images, cells)
 
 
 def _named_images(heading: Heading, options: ReadOptions) -> list[Image]:

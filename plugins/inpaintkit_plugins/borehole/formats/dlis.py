@@ -2,6 +2,8 @@
 
 import mmap
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
@@ -23,6 +25,12 @@ SIZES = {1: 2, 3: 8, 4: 12, 5: 4, 6: 4, 8: 16, 9: 24, 10: 8, 11: 16, 21: 8, 26: 
     code: np.dtype(kind).itemsize for code, kind in WRITABLE.items()
 }
 NULL_PARAMETERS = {"NULL", "ABSV", "ABSENT_VALUE", "ABSENT-VALUE"}
+# Some damaged headers crash dlisio, which would end a whole batch, so another process parses them first.
+TRIAL = """
+import sys, dlisio
+for file in dlisio.dlis.load(sys.argv[1]):
+    file.parameters, [frame.channels for frame in file.frames]
+"""
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,11 @@ class _Place:
 
 class Dlis(Format):
     def read(self, path: Path, options: ReadOptions) -> Document:
+        if subprocess.run([sys.executable, "-P", "-c", TRIAL, path], capture_output=True).returncode not in (0, 1):
+            raise InpaintError("It is not a whole, readable DLIS file (its headers are damaged).")
+        return self.reread(path, options)
+
+    def reread(self, path: Path, options: ReadOptions) -> Document:
         dlisio = import_extra("dlisio", "logs")
         try:
             with dlisio.dlis.load(path) as files:
@@ -46,13 +59,13 @@ class Dlis(Format):
                 frames = [(number, frame) for number, frame in frames if _records(frame)]
                 images = [image for index, (_, frame) in enumerate(frames) for image in _images(frame, index, options)]
                 loaded = [_load(*frames[image.frame], image, options) for image in choose(images, options.channels)]
-        except InpaintError:
+        except (InpaintError, MemoryError):
             raise
-        except (RuntimeError, EOFError, OSError, ValueError) as error:
-            cause = " ".join(str(error).replace("Problem:", "").strip().splitlines()[0].split())
+        except Exception as error:  # a damaged header gives attributes of any type
+            cause = " ".join(str(error).replace("Problem:", "").strip().partition("\n")[0].split())
             raise InpaintError(f"It is not a whole, readable DLIS file ({cause}).") from error
         rasters, places = zip(*loaded, strict=True)
-        return _DlisLog(list(rasters), self, options, path, places)
+        return _DlisLog(list(rasters), self.reread, options, path, places)
 
 
 def _text(value: str | bytes | None) -> str:

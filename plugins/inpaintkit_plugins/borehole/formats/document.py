@@ -1,13 +1,14 @@
 """What the log formats share: a written file is a patched copy, which is read again before it counts."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from inpaintkit import InpaintError
-from inpaintkit.interfaces import Document, Format, Raster, ReadOptions
+from inpaintkit.interfaces import Document, Raster, ReadOptions
 from inpaintkit_plugins.borehole import ARRAYS
 from inpaintkit_plugins.pictures.arrays import write_array
 
@@ -30,7 +31,7 @@ def differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 @dataclass
 class PatchedLog(Document):
     rasters: list[Raster]
-    reader: Format
+    reread: Callable[[Path, ReadOptions], Document]
     options: ReadOptions
     source: Path
 
@@ -50,7 +51,7 @@ class PatchedLog(Document):
             raise InpaintError(f"A log of another size can be written only as one of: {' '.join(ARRAYS)}.")
         pairs = zip(self.rasters, filled, strict=True)
         expected = self.patch(path, filled, [differs(raster.values, values) for raster, values in pairs])
-        reread = self.reader.read(path, self.options).rasters
+        reread = self.reread(path, self.options).rasters
         for values, old, new in zip(expected, self.rasters, reread, strict=True):
             same_depths = old.depths is None or np.array_equal(old.depths, np.asarray(new.depths), equal_nan=True)
             if not same_depths or values.shape != new.values.shape or differs(values, new.values).any():

@@ -110,4 +110,6 @@ def _names_and_units(rows: list[list[str]], width: int) -> tuple[list[str], list
     for column, name in enumerate(names):
         if match := UNIT.fullmatch(name):
             names[column], units[column] = match.groups()
+        elif "e" in name.lower() and is_number(name):  # an azimuth, such as 4.5e+01
+            names[column] = f"{float(name.replace(',', '.')):g}"
     return names, [unit.strip("()[] ") for unit in units]

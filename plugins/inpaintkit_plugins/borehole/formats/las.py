@@ -46,7 +46,7 @@ class Las(Format):
         for frame, table in enumerate(tables):
             if own := [image for image in images if image.frame == frame]:
                 rasters += read_wide(table, own, 0, curves[frame][0][1], options, *declared)
-        return TextLog(rasters, self, options, path, encoding, tables, images)
+        return TextLog(rasters, self.read, options, path, encoding, tables, images)
 
 
 def _sections(data: bytes) -> list[_Section]:

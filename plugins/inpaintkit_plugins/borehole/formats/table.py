@@ -15,8 +15,9 @@ BLOCK = 1 << 20
 LONGEST_NUMBER = 64
 BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "-", "--", "#nv"}
 SPACE, QUOTE, COMMA, POINT, LF, CR = b' ",.\n\r'
+TYPOGRAPHIC_MINUS = "\u2212".encode()
 LINE_END = re.compile(rb"[\r\n]")
-COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*#(?!N/A|[A-Z/0]+[!?])[^\r\n]*")  # but not a spreadsheet's #REF!
+COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*(#(?!N/A|[A-Z/0]+[!?])|```)[^\r\n]*")  # but not a spreadsheet's #REF!
 
 
 def read_as_utf8(path: Path) -> tuple[bytes, str]:
@@ -26,7 +27,7 @@ def read_as_utf8(path: Path) -> tuple[bytes, str]:
     data = recoded(data, encoding, "utf_8")
     if not data or data.isspace():
         raise InpaintError("It is empty.")
-    if b"\0" in data[:1024]:
+    if data.count(b"\0", 0, 1024) > min(len(data), 1024) / 8:
         raise InpaintError("It is not text, or is UTF-16 with no byte order mark. Save it as UTF-8.")
     return data, encoding
 
@@ -110,7 +111,7 @@ class Table:
 
     def _cells(self, text: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where each cell starts and ends, and how many stand on each line that is not blank or a comment."""
-        if b"#" in text:
+        if b"#" in text or b"`" in text:
             text = COMMENT.sub(lambda comment: b" " * len(comment[0]), text)
         chars = np.frombuffer(text + b"\n", np.uint8)
         unquoted = ~np.logical_xor.accumulate(chars == QUOTE) if b'"' in text else np.ones(len(chars), bool)
@@ -143,7 +144,8 @@ class Table:
         starts = block.starts[:, columns].ravel()
         lengths = block.ends[:, columns].ravel() - starts
         longest = int(np.clip(lengths.max(), 3, LONGEST_NUMBER))
-        chars = sliding_window_view(np.frombuffer(block.text + b" " * longest, np.uint8), longest)[starts]
+        text = block.text.replace(TYPOGRAPHIC_MINUS, b"  -")  # of the same length
+        chars = sliding_window_view(np.frombuffer(text + b" " * longest, np.uint8), longest)[starts]
         chars[(np.arange(longest) >= lengths[:, None]) | (chars == QUOTE) | (chars < SPACE)] = SPACE
         chars[lengths > longest, -1] = ord("?")  # never read the start of a longer cell as its value
         for mark in COMMA, POINT:
