@@ -169,7 +169,13 @@ def test_a_class_list_is_read_however_it_was_typed(content, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("label\ncap\nCrack", "may be a heading or class 0"), ("Knot\nCrack", "off by one"), ("Oak from Lot 7\na\nb\nCrack", "may be a heading"), ("1. a\n2. Crack\n3. b", "from 1")]
+    ("content", "message"),
+    [
+        ("label\ncap\nCrack", "may be a heading or class 0"),
+        ("Knot\nCrack", "off by one"),
+        ("Oak from Lot 7\na\nb\nCrack", "may be a heading"),
+        ("1. a\n2. Crack\n3. b", "from 1"),
+    ],
 )
 def test_a_list_that_may_name_the_wrong_class_is_refused(content, message):
     path = save("yolo.txt")
@@ -229,6 +235,12 @@ def test_lines_and_circles_are_drawn_and_other_shapes_matter_only_if_chosen():
     assert np.array_equal(marked("a.json", "Crack"), CRACK)
     with pytest.raises(InpaintError, match="'Dead_Knot' is drawn as 'graph'"):
         marked("a.json")
+
+
+def test_a_folder_named_like_a_dataset_file_is_no_list():
+    path = save("yolo.txt")
+    Path("set/old.yaml").mkdir()
+    assert np.array_equal(marked(path, "Crack"), CRACK)
 
 
 def test_shapes_are_cut_to_the_picture_and_no_lines_mean_no_defects():

@@ -111,6 +111,15 @@ def test_a_copy_that_reads_back_wrong_is_dropped(beds, refusal, tmp_path, monkey
     assert "did not read back" in refusal(write_dlis(tmp_path / "well.dlis", {"FMI": np.where(gaps, NULL, values)}))
 
 
+@pytest.mark.parametrize(("before", "byte"), [(b"p\0\0\x04TDEP%\x14", 235), (b"p\0\0\x04TDEP%", 7)])
+def test_a_damaged_header_is_refused_even_if_it_crashes_the_parser(before, byte, beds, refusal, tmp_path):
+    source = write_dlis(tmp_path / "well.dlis", {"FMI": beds(6, 16)[0]})
+    data = bytearray(source.read_bytes())
+    data[data.index(before) + len(before)] = byte
+    source.write_bytes(data)
+    assert "not a whole, readable DLIS" in refusal(source)
+
+
 def test_files_that_cannot_be_filled_are_refused(beds, refusal, tmp_path, monkeypatch):
     source = write_dlis(tmp_path / "well.dlis", {"FMI": beds()[0]})
     assert "--max-megapixels" in refusal(source, "--max-megapixels", 0.001)
