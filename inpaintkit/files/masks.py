@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 def hole_from(mask: Any, shape: tuple[int, ...], invert: bool = False) -> np.ndarray:
     """The hole that an array, PIL image, tensor or file marks, as a boolean array of `shape`."""
     name, raster = f"The mask {mask}" if isinstance(mask, str | PathLike) else "The mask", _raster(mask, shape)
+    if (given := raster.values).dtype == bool and given.shape == tuple(shape):
+        return given.view(np.uint8) == 0 if invert else given.view(np.uint8) != 0  # Pillow's True is 255
     colours, opaque = _channels(raster.values, tuple(shape), name), None
     if len(colours) in (2, 4) and (alpha := colours.pop()).min() < alpha.max():
         opaque = alpha > alpha.max() / 2

@@ -110,8 +110,8 @@ def save(name, hole=None):
 
 @pytest.mark.parametrize("name", FILES)
 def test_labels_become_the_hole_and_classes_pick_among_them(fill, photo, hole, load, name):
-    fill("photo.png", "all.png", mask=save(name, hole), model="mean")
-    fill("photo.png", "knots.png", mask=save(name, hole), model="mean", classes="dead_knot")
+    fill("photo.png", "all.png", mask=save(name, hole), model="mean", domain="picture")
+    fill("photo.png", "knots.png", mask=save(name, hole), model="mean", domain="picture", classes="dead_knot")
     assert np.array_equal((load("all.png") != photo).any(axis=2), hole | CRACK)
     assert np.array_equal((load("knots.png") != photo).any(axis=2), hole)
 
