@@ -101,7 +101,7 @@ class Server:
 
     def _opened(self, streams: dict[Path, BinaryIO], channel: str) -> Session:
         if len(self.sessions) >= MOST_OPEN:
-            raise InpaintError(f"{MOST_OPEN} pictures are open already. Close some on the start page, or restart.")
+            raise InpaintError(f"{MOST_OPEN} pictures are open already. Close some, or restart inpaintkit.")
         first = next(iter(streams))
         first.parent.mkdir()
         for path, stream in streams.items():

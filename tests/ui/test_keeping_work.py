@@ -86,6 +86,21 @@ def test_strokes_drawn_during_a_fill_stay_and_undo_brings_the_others_back(user, 
     assert not user.is_black(FIRST) and not user.is_marked(FIRST)
 
 
+def test_strokes_that_fill_at_once_take_turns(user, spotted, gate):
+    user.open(spotted.path)
+    user.choose_model("gated")
+    user.page.locator("#model").click()
+    user.page.get_by_label("Fill each stroke at once").check()
+    user.press("Escape")
+    user.drag(FIRST)
+    expect(user.button("Cancel")).to_be_visible()
+    user.drag(SECOND)
+    gate.set()
+    expect(user.button("Fill")).to_be_disabled()
+    user.press("Control+z")
+    assert not user.is_black(FIRST) and user.is_black(SECOND) and user.is_marked(SECOND)
+
+
 def test_opening_another_picture_asks_first(user, spotted, tmp_path):
     other = shutil.copy(spotted.path, tmp_path / "other.png")
     user.open(spotted.path)
