@@ -31,9 +31,9 @@ def marked(level: np.ndarray, lossy: bool, name: str) -> np.ndarray:
         return np.zeros(level.shape, bool)
     # Noise reaches as far above the background as below it.
     noise = darkest + (peak - darkest) * min(2 * float(np.median(sample[sample <= 0.5])), 0.5)
-    visible = (level > noise + FAINT * (peak - noise)).view(np.uint8)
-    broad = cv2.morphologyEx(visible, cv2.MORPH_OPEN, _SQUARE, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-    hole = (cv2.dilate(broad | (level > noise + (peak - noise) / 3), _SQUARE) & visible).view(bool)
+    edge, visible, sure = (level > noise + part * (peak - noise) for part in (FAINT / 2, FAINT, 1 / 3))
+    broad = cv2.morphologyEx(visible.view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
+    hole = cv2.dilate(broad | sure, _SQUARE).view(bool) & edge
     shades = (np.abs(sample - np.median(sample)) > FAINT) & (np.abs(sample - 0.5) < 0.5 - FAINT)
     if uneven and (shades.mean() > 0.1 or (hole.mean() > 0.25 and np.mean(np.abs(sample - 0.5) > 0.45) < 0.8)):
         raise InpaintError(
@@ -53,8 +53,7 @@ def _peaks(level: np.ndarray) -> np.ndarray:
 
 
 def _rings(level: np.ndarray, black: float) -> bool:
-    """Whether faint specks of many levels crowd around the marks, as a lossy format leaves them."""
-    dark = level <= black
-    near = cv2.dilate((~dark).view(np.uint8), _SQUARE, iterations=4).view(bool) & dark
-    specks = level[near & _peaks(level)]
-    return len(specks) > max(near.sum() / 20, 8) and len(np.unique(specks)) > 2
+    """Whether faint specks of many levels crowd around the marks, further out than resizing leaves them."""
+    inner, outer = (cv2.dilate((level > black).view(np.uint8), _SQUARE, iterations=reach) for reach in (3, 6))
+    specks = level[(near := outer > inner) & _peaks(level)]
+    return len(specks) > max(np.count_nonzero(near) / 40, 8) and len(np.unique(specks)) > 2

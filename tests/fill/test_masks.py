@@ -93,6 +93,13 @@ def test_an_antialiased_disc_is_hole_to_its_last_shade(form):
     assert np.array_equal(hole_from(mask, disc.shape, invert="inverted" in form), disc > 0)
 
 
+@pytest.mark.parametrize("side", [40, 50, 133])
+def test_the_ripples_of_resizing_are_not_taken_for_noise(side):
+    disc = Image.fromarray(cv2.circle(np.zeros((400, 400), np.uint8), (200, 200), 120, 255, -1))
+    small = np.asarray(disc.resize((side, side), Image.Resampling.LANCZOS))
+    assert np.array_equal(hole_from(small, small.shape), small > 0)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_every_mark_on_a_flat_background_is_filled(seed, load):
     random = np.random.default_rng(seed)
