@@ -1,8 +1,11 @@
 """No-data as GDAL marks it."""
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
+
+from inpaintkit import fill_file
 
 GEO = [(33550, "d", 3, (30.0, 30.0, 0.0), True), (33922, "d", 6, (0, 0, 0, 4e5, 5e6, 0), True)]
 LOWEST = np.finfo(np.float32).min
@@ -51,3 +54,21 @@ def test_a_palettes_no_data_is_an_index_and_the_fill_has_only_the_maps_classes(f
     said = fill("in.tif", f"out.{suffix}")
     assert np.unique(load(f"out.{suffix}")).tolist() == ([1, 3] if suffix == "tif" else [0, 234])
     assert ("Not carried over into PNG: georeferencing, no-data value" in said) == (suffix == "png")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nothing_under_a_hole_a_gap_or_an_ignored_part_affects_the_fill(seed, texture):
+    random = np.random.default_rng(seed)
+    hole, gap, ignore = (
+        cv2.circle(np.zeros((48, 64), "u1"), random.integers(15, 35, 2).tolist(), 8, 1, -1) > 0 for _ in range(3)
+    )
+    values, fills = (texture(seed=seed) * 200).astype(["u1", "u2", "f4"][seed % 3]), []
+    for _ in range(2):
+        values[hole | gap | ignore] = random.integers(0, 255, 3)
+        with tifffile.TiffWriter("in.tif") as file:
+            file.write(values, photometric="rgb", extratags=GEO, metadata=None)
+            file.write(~gap, photometric="mask", subfiletype=4, metadata=None)
+        fill_file("in.tif", "out.tif", hole, ignore=ignore & ~hole, model=["telea", "linear"][seed % 2], overwrite=True)
+        fills.append(tifffile.imread("out.tif"))
+    assert np.array_equal(fills[0][hole], fills[1][hole])
+    assert np.array_equal(fills[1][~hole], values[~hole])

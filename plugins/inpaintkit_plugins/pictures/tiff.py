@@ -8,26 +8,31 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from PIL import Image, TiffImagePlugin
-from PIL.ExifTags import IFD
+from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from inpaintkit_plugins.pictures.metadata import is_safe, parsed_exif, without_encoded
 from inpaintkit_plugins.pictures.stored import Colour, Stored, UnsuitableError, check_header
+from inpaintkit_plugins.pictures.tiff_exif import (
+    CAPTIONS,
+    DESCRIPTION,
+    SOFTWARE,
+    STAND_IN,
+    append_directory,
+    directories_of,
+    read_exif,
+)
 
 logger = logging.getLogger("inpaintkit.plugins")
 
 _LOSSLESS = {COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "LZMA", "ZSTD")}
 _COLOURS: dict[int, Colour] = {0: "grey", 1: "grey", 2: "RGB", 3: "RGB", 5: "CMYK"}
 _PHOTOMETRIC = {"grey": "minisblack", "RGB": "rgb", "CMYK": "separated"}
-_DESCRIPTION, _SOFTWARE, _XMP, _IPTC, _PROFILE = 270, 305, 700, 33723, 34675
-_CAPTIONS = (_DESCRIPTION, 271, 272, _SOFTWARE, 306, 315, 33432)  # the rest: make, model, date, artist, copyright
+_XMP, _IPTC, _PROFILE = 700, 33723, 34675
 _GEO = (33550, 33922, 34264, 34735)  # pixel scale, tie points, transformation, keys
 # What the writer derives anew, and Photoshop's blocks, which hold a thumbnail and the layers.
 _DROPPED = {254, 255, 266, 282, 283, 296, 320, 347, 513, 514, 529, 530, 531, 532, 34377, 37724}
-_DROPPED |= {_DESCRIPTION, _SOFTWARE, _XMP, _IPTC, _PROFILE}
-# tifffile will not write a pointer to a directory, so each is written under the unused code below it, then renamed.
-_STAND_IN = -1
+_DROPPED |= {DESCRIPTION, SOFTWARE, _XMP, _IPTC, _PROFILE}
 
 
 @dataclass
@@ -51,7 +56,7 @@ def read(path: Path, max_megapixels: float) -> Stored:
             stored.colour = _COLOURS.get(layout.options["photometric"], "multi-band")
         stored.lossy = page.bitspersample > 1 and page.compression not in _LOSSLESS
         stored.orientation = int(page.tags.valueof("Orientation", 1))
-        stored.icc, stored.exif = page.tags.valueof(_PROFILE), _read_exif(file, page)
+        stored.icc, stored.exif = page.tags.valueof(_PROFILE), read_exif(file, page)
         stored.xmp, stored.iptc = (page.tags[code].astuple()[3] if code in page.tags else b"" for code in (_XMP, _IPTC))
         if "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE:
             stored.dpi = page.get_resolution(tifffile.RESUNIT.INCH)
@@ -108,31 +113,6 @@ def _layout(file: tifffile.TiffFile, page: Any) -> _Layout:
     return _Layout(options, [tag.astuple() for tag in page.tags if tag.code not in dropped])
 
 
-def _read_exif(file: tifffile.TiffFile, page: Any) -> bytes:
-    """The captions and the EXIF and GPS directories, as the block that other formats hold."""
-    exif, found = Image.Exif(), Image.Exif()
-    exif.update({code: value for code in _CAPTIONS if isinstance(value := page.tags.valueof(code), str) and value})
-    if "shape" in exif.get(_DESCRIPTION, "")[:8]:  # tifffile's note on the layout
-        del exif[_DESCRIPTION]
-    if holder := next(
-        (each for each in (page, file.pages.first) if IFD.Exif in each.tags or IFD.GPSInfo in each.tags), None
-    ):
-        if file.is_bigtiff and file.byteorder == ">":
-            logger.warning("The EXIF of a big-endian BigTIFF cannot be read, and is left out.")
-        else:
-            found.bigtiff, found.endian = file.is_bigtiff, file.byteorder
-            with Path(file.filehandle.path).open("rb") as stream:
-                found.load_from_fp(stream, holder.offset)
-                exif.update(_directories(found))
-    return exif.tobytes() if exif else b""
-
-
-def _directories(exif: Image.Exif) -> dict[int, dict[int, Any]]:
-    found = {code: dict(exif.get_ifd(code)) for code in (IFD.Exif, IFD.GPSInfo) if code in exif}
-    found.get(IFD.Exif, {}).pop(IFD.Interop, None)
-    return {code: tags for code, tags in found.items() if tags}
-
-
 def as_shown(stored: Stored, values: np.ndarray) -> np.ndarray:
     """As other formats store them: black is zero, white is the type's largest, and alpha is not multiplied in."""
     options = stored.native.options if isinstance(stored.native, _Layout) else {}
@@ -151,15 +131,15 @@ def as_shown(stored: Stored, values: np.ndarray) -> np.ndarray:
 
 def _new_layout(stored: Stored, exif: Image.Exif) -> _Layout:
     alpha = (stored.colour, stored.bands) in (("grey", 2), ("RGB", 4))
-    captions = {code: str(exif[code]).encode() for code in _CAPTIONS if code in exif}
+    captions = {code: str(exif[code]).encode() for code in CAPTIONS if code in exif}
     options: dict[str, Any] = {
         "photometric": _PHOTOMETRIC[stored.colour],
         "planarconfig": "contig" if stored.bands > 1 else None,
         "extrasamples": ["unassalpha"] if alpha else None,
         "compression": COMPRESSION.ADOBE_DEFLATE,
         "predictor": stored.pixels.dtype != bool,
-        "description": captions.pop(_DESCRIPTION, None),
-        "software": captions.pop(_SOFTWARE, False),
+        "description": captions.pop(DESCRIPTION, None),
+        "software": captions.pop(SOFTWARE, False),
     }
     options |= {"resolution": stored.dpi, "resolutionunit": "inch"} if stored.dpi else {}
     return _Layout(options, [(code, "s", 0, text, True) for code, text in captions.items()])
@@ -168,13 +148,13 @@ def _new_layout(stored: Stored, exif: Image.Exif) -> _Layout:
 def write(path: Path, stored: Stored) -> None:
     exif = parsed_exif(stored.exif)
     layout: _Layout = stored.native or _new_layout(stored, exif)
-    options, directories = dict(layout.options), _directories(exif)
+    options, directories = dict(layout.options), directories_of(exif)
     tags = [
         (code, kind, count, value.rstrip(b"\0") if kind == 2 else value, once)
         for code, kind, count, value, once in layout.tags
         if (stored.georeferenced or code not in _GEO) and (kind not in (1, 2, 7) or is_safe(f"TIFF tag {code}", value))
     ]
-    tags += [(code + _STAND_IN, "I", 1, 0, True) for code in directories]
+    tags += [(code + STAND_IN, "I", 1, 0, True) for code in directories]
     tags += [(code, "B", len(data), data, True) for code, data in ((_XMP, stored.xmp), (_IPTC, stored.iptc)) if data]
     pixels: Any = stored.pixels
     if options["planarconfig"] == tifffile.PLANARCONFIG.SEPARATE:
@@ -194,18 +174,4 @@ def write(path: Path, stored: Stored) -> None:
         if stored.masked is not None:
             file.write(~stored.masked, photometric="mask", subfiletype=4, compression="zlib", metadata=None)
     for code, directory in directories.items():
-        _append_directory(path, code, directory)
-
-
-def _append_directory(path: Path, code: int, tags: dict[int, Any]) -> None:
-    with tifffile.TiffFile(path) as written:
-        entry, order, big = written.pages.first.tags[code + _STAND_IN].offset, written.byteorder, written.is_bigtiff
-    with path.open("rb+") as file:
-        directory = TiffImagePlugin.ImageFileDirectory_v2(file.read(16 if big else 8), group=code)
-        directory.update(tags)
-        file.write(bytes(file.seek(0, 2) % 2))  # a directory starts on an even byte
-        start = file.tell()
-        file.write(directory.tobytes(start))
-        kind, size = (tifffile.DATATYPE.LONG8, 8) if big else (tifffile.DATATYPE.LONG, 4)
-        file.seek(entry)
-        file.write(np.array((code, kind, 1, start), f"{order}u2,{order}u2,{order}u{size},{order}u{size}").data)
+        append_directory(path, code, directory)
