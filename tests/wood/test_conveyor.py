@@ -66,6 +66,12 @@ def test_a_sample_on_a_lid_has_four_edges(wood):
     assert np.array_equal(beside(edges, sample.shape), sample.min(2) == 252)
 
 
+def test_a_slanted_end_is_followed_until_it_leaves_the_picture(wood):
+    conveyor = ROWS < 12 - COLUMNS / 20
+    board = np.where(conveyor[..., None], np.uint8(15), wood())
+    assert (beside(find_edges(board, np.zeros_like(conveyor)), board.shape) != conveyor).sum() < 0.1 * conveyor.sum()
+
+
 @pytest.mark.parametrize("scene", ["night", "skyline", "spotlight", "sapwood"])
 def test_what_only_resembles_a_conveyor_is_none(wood, scene):
     light = {

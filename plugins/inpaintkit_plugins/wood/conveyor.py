@@ -73,7 +73,7 @@ def _left_edge(values: np.ndarray, hidden: np.ndarray, turns: int) -> Edge | Non
     if not (found := _colours(sample, known)):
         return None
     colour, step = found
-    rim = 2 + round(RIM * max(height, width))
+    rim = 2 + round(RIM * min(max(height, width), 3 * min(height, width)))
     wood = (_distance(sample, colour) > WOOD * step) & known
     reach = int(stride * (np.percentile(wood.argmax(1)[wood.any(1)], 80) + 1) + 4 * STRAIGHT * width + 4 * rim)
     hidden = hidden[:, :reach]

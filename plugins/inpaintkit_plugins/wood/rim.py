@@ -32,18 +32,20 @@ def mend_rim(filled: np.ndarray, hole: np.ndarray, flawed: np.ndarray, ignore: n
     depths = (columns - edge.line[:, None]) / edge.rim
     strip = np.arange(height)[:, None], columns.clip(0, width - 1)
     wanted = hole[strip] & (columns == strip[1])
-    ragged = edge.seen - edge.line
-    sound = np.flatnonzero((np.abs(ragged) < edge.rim / 2) & ~(flawed[strip] & (depths < INSIDE - 0.5)).any(1))
+    sound = np.flatnonzero(
+        (np.abs(edge.seen - edge.line) < edge.rim / 2) & ~(flawed[strip] & (depths < INSIDE - 0.5)).any(1)
+    )
     if not len(sound):
         return covered
     pixels = np.nan_to_num(picture[strip].astype(np.float32))
     inner = _colour_by_row(pixels[:, -edge.rim :], ~(edge.turned(ignore)[strip] & ~wanted)[:, -edge.rim :])
-    profile = np.median(pixels[sound, :, :3].mean(2), 0)
-    woodiness = np.clip((profile - profile[0]) / (np.median(inner[sound, :3].mean(1)) - profile[0] + 1e-9), 0, 1)
+    profile = np.median(pixels[sound, :, :3], 0)
+    step = np.linalg.norm(np.median(inner[sound, :3], 0) - profile[0])
+    woodiness = np.minimum(np.linalg.norm(profile - profile[0], axis=1) / (step + 1e-9), 1)
 
     for (run,) in ndimage.find_objects(ndimage.label((wanted & (depths < 1)).any(1))[0]):
         rows = np.arange(run.start, run.stop)
-        donors, nudge = _donors(rows, sound, ragged, inner)
+        donors, nudge = _donors(rows, sound, edge, inner)
         across = columns[rows] - (edge.line[rows] - edge.line[donors] + nudge + columns[donors, 0])[:, None]
         places = np.broadcast_arrays(donors[:, None], across)
         copy = np.dstack([ndimage.map_coordinates(one, places, order=1, mode="nearest") for one in pixels.T.mT])
@@ -63,16 +65,15 @@ def _colour_by_row(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
     return ndimage.gaussian_filter1d(colours, pixels.shape[1] / 2, axis=0)
 
 
-def _donors(
-    rows: np.ndarray, sound: np.ndarray, ragged: np.ndarray, inner: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _donors(rows: np.ndarray, sound: np.ndarray, edge: Edge, inner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The stretch of `sound` rows that best stands in for `rows`, and the shifts that join it on at both ends."""
-    there_and_back = np.r_[sound, sound[::-1]]
+    ragged, there_and_back = edge.seen - edge.line, np.r_[sound, sound[::-1]]
     starts = np.arange(0, len(there_and_back), 1 + len(sound) // 100)
     stretches = there_and_back[(starts[:, None] + np.arange(len(rows))) % len(there_and_back)]
     neighbours = np.r_[np.nan, ragged, np.nan][[rows[0], rows[-1] + 2]]
     misfits = np.nan_to_num(neighbours - ragged[stretches[:, [0, -1]]])
     jumps = (np.abs(np.diff(stretches)) > 1).sum(1)
     tint = np.abs(inner[stretches] - inner[rows]).mean((1, 2)) / (np.abs(inner[rows]).mean() + 1e-9)
-    best = np.argmin(np.abs(misfits).sum(1) + 3 * jumps + 30 * tint)
+    lacking = np.maximum(np.minimum(edge.line[rows], OUTSIDE * edge.rim) - edge.line[stretches], 0).mean(1)  # conveyor
+    best = np.argmin(np.abs(misfits).sum(1) + 3 * lacking + 3 * jumps + 30 * tint)
     return stretches[best], np.linspace(misfits[best, 0], misfits[best, 1], len(rows))
