@@ -17,10 +17,10 @@ def cell(value: float | None, decimals: int, spread: float | None = None) -> str
     return f"{value:.{decimals}f}" + ("" if spread is None else f"±{spread:.{decimals}f}")
 
 
-def _cell(row: Report, rivals: list[Report], score: Score) -> str:
+def _cell(row: Report, rivals: list[Report], score: Score, with_spread: bool) -> str:
     low, high = row.get("intervals", {}).get(score.key, (None, None))
     spread = row.get("spread", {}).get(score.key) if low is None else (high - low) / 2
-    text = cell(row[score.key], score.decimals, spread if score.priority else None)
+    text = cell(row[score.key], score.decimals, spread if score.priority and with_spread else None)
     return Best(text) if score.priority and len(rivals) > 1 and row is ordered(rivals, score)[0] else text
 
 
@@ -55,7 +55,7 @@ def rankings(report: Report, dataset: Report, brief: bool) -> list[Table]:
         header += ["Runs"] * ("runs" in report)
         rows = []
         for place, row in enumerate(ranking.rows):
-            lead, *rest = (_cell(row, rivals, score) for score in shown)
+            lead, *rest = (_cell(row, rivals, score, score is first or not brief) for score in shown)
             runs = [str(len(row["runs"]))] if "runs" in report else []
             rows.append([str(place + 1), row["model"], lead, ranking.beats_next(place), *rest, *runs])
         header.insert(3, "Beats the next")

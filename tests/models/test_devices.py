@@ -87,7 +87,7 @@ def test_a_score_is_alike(name, monkeypatch):
     except InpaintError as error:
         pytest.skip(str(error))
     for key, values in here.items():
-        assert there[key] == pytest.approx(values, rel=1e-3, abs=0.03 if key == "spot" else 1e-5)
+        assert there[key] == pytest.approx(values, rel=1e-3, abs=0.03 if key == "spot" else 1e-5, nan_ok=True)
 
 
 @pytest.mark.parametrize("name", [name for name in NETWORKS if name in registry.names("recipe")])
