@@ -11,6 +11,8 @@ from inpaintkit.files.pairing import MaskFolder, is_companion, listing
 
 logger = logging.getLogger(__name__)
 Inputs = PathLike | Iterable[PathLike]
+LISTS = ("classes", "finds")
+"""The stems of files that lie among masks, and are about all of them."""
 
 
 def pictures_in(inputs: Inputs, masks: Iterable[PathLike | None] = ()) -> list[Path]:
@@ -31,7 +33,7 @@ def pictures_in(inputs: Inputs, masks: Iterable[PathLike | None] = ()) -> list[P
         pictures = [path for path in pictures if path.resolve() not in claimed]
         claimed.update(path.resolve() for path in found.values())
         if all(path.is_dir() for path in given):
-            spare = [path for path in folder.masks if path.resolve() not in claimed and path.stem.lower() != "classes"]
+            spare = [path for path in folder.masks if path.resolve() not in claimed and path.stem.lower() not in LISTS]
             _name("Masks with no picture", spare)
     return pictures
 
@@ -43,7 +45,7 @@ def _files_of(given: Path) -> list[Path]:
     if all(map(is_companion, pictures)):
         pictures += shared
     elif spare := set(shared) - {mask for each in map(MaskFolder(given).candidates, pictures) for mask in each}:
-        _name(f"Left out of {given} unless given by name", sorted(each for each in spare if each.stem != "classes"))
+        _name(f"Left out of {given} unless given by name", sorted(each for each in spare if each.stem not in LISTS))
     labels = files.suffixes("labels")
     unread = [path for path in set(listing(given)) - set(pictures) if path.suffix.lower() not in labels]
     _name(f"Left out of {given}, as no installed format reads them", sorted(unread))
