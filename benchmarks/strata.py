@@ -4,7 +4,7 @@ python benchmarks/strata.py accuracy DATA/borehole
 python benchmarks/strata.py crossings
 python benchmarks/strata.py dips
 python benchmarks/strata.py speed [--rows 50000 --rows 500000]
-python benchmarks/strata.py figure docs/images/strata.png
+python benchmarks/strata.py figure docs/strata.jpg
 """
 
 import os
@@ -52,7 +52,7 @@ def real_logs(data: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndar
     for name, file in WHOLE.items():
         values = read(data / file).rasters[0].values
         for pads, share in LAYOUTS:
-            yield f"{name}, {share:.0%}", values, pad_gaps(values.shape[:2], pads, share, 100 * share), None, "x"
+            yield name, values, pad_gaps(values.shape[:2], pads, share, 100 * share), None, "x"
     for name, (file, colour, wrap) in GAPPED.items():
         raster = read(data / file, ReadOptions(nodata=parse_nodata(colour))).rasters[0]
         cells = sort_cells(Request(raster, nodata=parse_nodata(colour)), None, "linear")
@@ -74,7 +74,7 @@ def detail(values: np.ndarray, cells: np.ndarray) -> float:
 def accuracy(data: Path) -> None:
     """PSNR in the hidden cells over that of `linear`, the grain of `strata`, and its true over its expected error."""
     click.echo("| Log | `strata-smooth`, dB | `strata`, dB | Grain | Error over uncertainty |\n" + "| --- " * 5 + "|")
-    table = []
+    table: dict[str, list[list[float]]] = {}
     for name, values, hidden, gaps, wrap in real_logs(data):
         options, truth = {"wrap": wrap, "ignore": gaps, "domain": "picture"}, np.float32(np.atleast_3d(values))
         grained, expected = inpaint(values, hidden, model="strata", return_uncertainty=True, **options)
@@ -83,9 +83,10 @@ def accuracy(data: Path) -> None:
         gains = [10 * np.log10(np.mean(misses[0] ** 2) / np.mean(miss**2)) for miss in misses[1:]]
         inner = hidden if gaps is None else hidden & (cv2.dilate(np.uint8(gaps), np.ones((9, 9))) == 0)
         grain = detail(np.float32(np.atleast_3d(grained)), inner) / detail(truth, inner)
-        table.append([*gains, grain, np.abs(misses[2]).mean() / expected[hidden].mean()])
-        click.echo("| {} | {:+.2f} | {:+.2f} | {:.2f} | {:.2f} |".format(name, *table[-1]))
-    click.echo("| Mean | {:+.2f} | {:+.2f} | {:.2f} | {:.2f} |".format(*np.mean(table, axis=0)))
+        table.setdefault(name, []).append([*gains, grain, np.abs(misses[2]).mean() / expected[hidden].mean()])
+    means = {name: np.mean(layouts, axis=0) for name, layouts in table.items()}
+    for name, figures in {**means, "Mean": np.mean([*means.values()], axis=0)}.items():
+        click.echo("| {} | {:+.2f} | {:+.2f} | {:.2f} | {:.2f} |".format(name, *figures))
 
 
 def walls(count: int) -> Iterator[tuple[Wall, np.ndarray]]:

@@ -110,3 +110,10 @@ def test_no_file_is_lost(lined, cli, tmp_path):
     assert "the log itself" in cli("dips", log, "-o", log, "--overwrite").stderr
     assert "--overwrite" in cli("dips", log, "-o", other).stderr
     assert other.read_text() == "mine"
+
+
+def test_a_log_that_became_an_array_keeps_its_record_of_estimates(lined, dips, tmp_path):
+    values, gaps = lined((80, 25, 40), share=0.75)
+    np.save(tmp_path / "filled.npy", np.where(gaps, values, lined()[0]))
+    Image.fromarray(gaps).save(tmp_path / "filled.npy.FMI_DYN.mask.png")
+    assert dips(tmp_path / "filled.npy") == []
