@@ -23,9 +23,9 @@ def inpaintkit_register(register: Register) -> None:
     summary = "Image logs: fills the gaps between pads, and marks what it filled in a companion file"
     register("domain", "borehole", summary, f"{__name__}.domain:Borehole", options=OPTIONS)
     summary = "Borehole logs: carries beds and fractures through the gaps between pads, and adds the log's grain"
-    register("method", "strata", summary, f"{__name__}.strata.method:Strata")
+    register("method", "strata", summary, f"{__name__}.strata.method:Strata", trained_on="synthetic walls")
     summary = "Strata's estimate alone, without grain: the smallest error"
-    register("method", "strata-smooth", summary, f"{__name__}.strata.method:StrataSmooth")
+    register("method", "strata-smooth", summary, f"{__name__}.strata.method:StrataSmooth", trained_on="synthetic walls")
     register("command", "dips", "Pick the fractures and beds of a borehole log", f"{__name__}.dips_command:command")
     for name, (target, suffixes, summary) in FORMATS.items():
         shares = (".txt",) if name == "csv" else ()
