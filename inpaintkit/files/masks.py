@@ -104,5 +104,5 @@ def grow(hole: np.ndarray, radius: int, wrap: str = "none") -> np.ndarray:
         steps = np.arange(-radius, radius + 1)
         near[:] = cv2.dilate(near, (np.hypot(steps, steps[:, None]) <= radius).astype(np.uint8))
     else:
-        near[:] = cv2.distanceTransform(1 - near, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
+        near[:] = cv2.distanceTransform(1 - near, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) ** 2 < radius**2 + 0.5
     return grown[margins[0] : margins[0] + hole.shape[0], margins[1] : margins[1] + hole.shape[1]].view(bool)
