@@ -143,6 +143,8 @@ def split_options(options: dict[str, Any]) -> tuple[Selection, dict[str, bool]]:
     """Those that choose pictures and holes, and those that switch a metric."""
     names = registry.names("metric")
     switches = {name: value for name, value in options.items() if name in names and value is not None}
+    if odd := [name for name, value in switches.items() if not isinstance(value, bool)]:
+        raise InpaintError(f"`{odd[0]}` is True or False. Give a metric of your own making in `scores`.")
     return Selection(**{name: value for name, value in options.items() if name not in names}), switches
 
 

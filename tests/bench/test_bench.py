@@ -88,6 +88,7 @@ def test_without_its_backbone_lpips_is_left_out(pictures, monkeypatch, cli):
     def offline(*_):
         raise ConnectionError
 
+    registry.find("metric", "spot").load()  # or timm would import the stand-in, and keep it
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     result = cli("bench", "--models", "mean", "--datasets", pictures, "--json")

@@ -130,7 +130,6 @@ def _write(model: Model, generator: Generator, path: Path, *, traced: bool) -> N
             options: dict[str, Any] = {"dynamo": True, "external_data": False, "verbose": False}
             convert(output_names=outputs, dynamic_shapes=(picture, mask, noises), **options)
     graph = import_extra("onnx", "onnx").load(path)
-    del graph.graph.value_info[:]  # the sizes that it notes for an FFT are wrong, and onnxruntime believes them
     for node in graph.graph.node:
         node.ClearField("doc_string")
         del node.metadata_props[:]  # stack traces, with the paths of this machine

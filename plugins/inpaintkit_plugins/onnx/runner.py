@@ -36,6 +36,7 @@ class Onnx(Method):
         runtime = import_extra("onnxruntime", "onnx")
         settings = runtime.SessionOptions()
         settings.log_severity_level = 4  # its errors reach the user as ours
+        settings.enable_mem_reuse = False  # it plans that by sizes which it infers wrongly for an inverse FFT
         self.path = path
         try:
             self.session = runtime.InferenceSession(path, settings, providers=["CPUExecutionProvider"])
