@@ -10,7 +10,7 @@ from inpaintkit_plugins.patches.layout.pyramid import Pyramid
 from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, lags, spectrum
 
 CELLS = 160**2  # the picture is looked at no larger than this
-POWER, FALL = 10, 1.5
+POWER, FALL = 10, 1.5  # how sharply a prediction favours the picture's run, and falls off with distance
 LEAST_OVERLAP, MOST_SHIFTS = 0.2, 256
 LEAST, MOST = 0.1, 2.0
 

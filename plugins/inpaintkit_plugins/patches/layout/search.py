@@ -18,7 +18,6 @@ COST_FLOOR = 0.02  # among exact matches, the nearer and cleaner source still wi
 NEARNESS = 0.8 / 256  # extra cost per pixel of distance, at full size
 BARRED_COST = 15.0
 BARRED_SLACK = 0.25  # a source may be this much more barred than the cleanest tenth
-STEER = 1.0
 POOL = 768
 TILE = 256  # patches within a square of this side, at full size, share a pool
 SOFTNESS = 0.2  # sources within this share of the best cost count towards the expected patch
@@ -61,7 +60,7 @@ class Search:
         return None if expected is None else expected + grid.tones_for(colours, expected)[..., None]
 
     def _steering(self, down: np.ndarray, across: np.ndarray) -> np.ndarray | float:
-        return self.changes.under(down, across, self.scale) ** STEER if self.changes else 1.0
+        return self.changes.under(down, across, self.scale) if self.changes else 1.0
 
     def _borrowed(self) -> np.ndarray:
         return self.grid.at[:, None] + (self.grid.origin - self.grid.at)[self.neighbours]

@@ -29,7 +29,7 @@ def lay_out(
 ) -> Iterator[Layout]:
     """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on.
 
-    If the first guess is `guided`, its colours stay, and only the contrasts are laid out.
+    With `changes`, it copies along the picture's run. If the first guess is `guided`, its colours stay.
     """
     above: Layout | None = None
     for rank, level in enumerate(reversed(pyramid.levels)):

@@ -11,7 +11,7 @@ from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.target import detail_of, detail_scale
 
 SIDE, STEP, OVERHANG = 128, 32, 6  # in cells of the site's scale
-SMALL_SIDE = 84  # for the smallest sites, which are many and match almost anywhere
+SMALL_SIDE = 84  # for specks and scratches, whose pieces are many and match almost anywhere
 RICH = 0.4  # an area has at least this share of the richest one's sources
 KEPT = 48
 
@@ -25,6 +25,7 @@ class Area(NamedTuple):
     colour_squares: np.ndarray
     contrast_squares: np.ndarray
     detail_squares: np.ndarray
+    source: np.ndarray
     detail: np.ndarray
 
 
@@ -36,7 +37,7 @@ class Areas:
 
     def near(self, scale: int, cells: Box) -> Area:
         """The nearest area that is rich in sources."""
-        side = SMALL_SIDE if scale == 2 else SIDE
+        side = SMALL_SIDE if self.canvas.attainable is None else SIDE
         if scale not in self._corners:
             self._corners[scale] = _rich_corners(self.canvas.level(scale).source, side)
         corners = self._corners[scale]
@@ -58,8 +59,9 @@ class Areas:
         detail, squares = detail_of(self.canvas.main(fine)[part] * known, known, ratio), np.square(features)
         energies = squares[:COLOURS].sum(0), squares[COLOURS:].sum(0), shrink(np.square(detail), ratio)
         colour, contrast, fineness = (spectrum(plane, size) for plane in energies)
+        source = spectrum(self.canvas.level(scale).source[box], size)
         spectra = [spectrum(plane, size) for plane in features]
-        return Area(box, size, spectra, colour, contrast, fineness, spectrum(detail, [ratio * n for n in size]))
+        return Area(box, size, spectra, colour, contrast, fineness, source, spectrum(detail, [ratio * n for n in size]))
 
 
 def _rich_corners(source: np.ndarray, side: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from inpaintkit_plugins.patches.planes import blur, shrink
 NODES = 5  # along the longer side
 STRAIN = 0.035  # how far neighbouring nodes usually move against each other, as a share of their distance
 UNEVEN = 3.5  # a miss has edges in it if its mean square is this many times its median; noise has 2.2
-WORTH = 0.5  # a bend must leave less than this share of the squared miss; in random texture, none does
+WORTH = 0.4  # a bend must leave less than this share of the squared miss; in random texture, none does
 SAMPLES = 500
 BLURS = (4.0, 4.0, 2.0, 2.0, 0.8, 0.8)
 

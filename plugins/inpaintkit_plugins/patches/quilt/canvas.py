@@ -13,6 +13,7 @@ from inpaintkit_plugins.patches.planes import Box, blur, depth_in, grown, rescal
 from inpaintkit_plugins.patches.quilt.classes import measured_channels
 
 LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
+LAYOUT_REACH, REPEATING_REACH = 12, 0.06  # how far in it is trusted: in its cells, and as a share of the sources
 THIN = 8  # a hole that is nowhere deeper needs none
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
@@ -44,6 +45,10 @@ class Canvas:
                 _keep_within_rims(self.layout, pyramid.levels[found.scale.bit_length() - 2])
             else:  # a shape that no small patch has must still be followed
                 self.attainable = np.minimum(self.attainable, np.median(self.attainable[self.attainable > 0]))
+        sources = np.count_nonzero(self.source)
+        self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
+        """The side of a square as large as the sources, and whether they must serve more than once."""
+        self.reach = min(LAYOUT_REACH * self.layout_scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
 
     def level(self, scale: int) -> Level:
@@ -61,6 +66,10 @@ class Canvas:
     def main(self, scale: int) -> np.ndarray:
         """The main colour, before any piece was placed."""
         return self.pyramid.main if scale == 1 else self.level(scale).features[0]
+
+    def doubt(self, box: Box, scale: int) -> np.ndarray:
+        """At `scale`, how little the layout says: 0 at the rim and under a guide, and 1 where its trust has halved."""
+        return np.square(np.minimum(self.depth[box][::scale, ::scale] / self.reach, 100)) * (self.guide is None)
 
     def lay(self, box: Box, origin: np.ndarray, taken: np.ndarray, values: np.ndarray) -> None:
         """Put down a piece: the (n, C) `values` in the `taken` pixels of `box`."""
@@ -85,7 +94,7 @@ class Canvas:
         """For each pixel, the flat place of the nearest one that may be copied."""
         outside = (~self.source).view(np.uint8)
         _, labels = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        return np.flatnonzero(self.source).astype(np.int32)[labels - 1]
+        return np.flatnonzero(self.source).astype(np.int32)[labels.view(np.int32) - 1]
 
 
 def _keep_within_rims(layout: np.ndarray, level: Level) -> None:

@@ -3,8 +3,6 @@
 This is Pérez, Gangnet and Blake's "Poisson Image Editing" (2003), with ties that follow the structure tensor.
 """
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -12,35 +10,15 @@ from inpaintkit_plugins.compiled import compiled
 from inpaintkit_plugins.patches.planes import Box, blur, grown, shrink
 from inpaintkit_plugins.patches.quilt.canvas import Canvas, extremes_by
 from inpaintkit_plugins.patches.quilt.multigrid import LANES, WAYS, Membrane
+from inpaintkit_plugins.patches.quilt.seams import Seams
 
+GRAIN_REACH = 10.0  # pixels over which the grain's direction is measured
 ANISOTROPY = 2.0  # 0 would spread a step evenly
-GRAIN_REACH = 10.0
+EDGE_DAMPING = 0.6  # else one strong edge would lend its direction to the quiet areas beside it, and streak them
 DIAGONAL = 0.5
-EVEN = 0.6
-STIFFNESS, STIFF_DEPTH = 1.5e-3, 40  # how firmly a piece keeps its tone; less in a deeper hole than this
-LEEWAY, SLIGHT = 30.0, 0.03  # a step of so many times the usual one is an edge, and spreading it would leave a smudge
-TEXTURED = 0.006
+STIFFNESS = 1.5e-3  # how firmly a piece keeps its tone,
+TEXTURED, STIFF_DEPTH = 0.008, 40  # at this contrast, and in a hole that is no deeper than this
 STEPS = 3
-
-
-class _Seams(NamedTuple):
-    """Pairs of neighbours from different pieces, or from a piece and the rim. All but `cell` are flat places."""
-
-    cell: np.ndarray
-    here: np.ndarray
-    there: np.ndarray
-    sources: np.ndarray
-    """(2, 2, n): for either side's source, the pair of pixels that shows what step belongs there."""
-    shares: np.ndarray
-
-    def misses(self, pixels: np.ndarray) -> np.ndarray:
-        """By how much each pair's step in the (places, C) `pixels` exceeds what belongs there."""
-        (ours, beyond), (behind, theirs) = pixels[self.sources]
-        belongs = self.shares[0] * (beyond - ours) + self.shares[1] * (theirs - behind)
-        misses = pixels[self.there] - pixels[self.here] - belongs
-        sizes = np.abs(misses)
-        usual = np.median(sizes[:: len(sizes) // 1000 | 1].max(1))
-        return misses / (1 + np.square(np.square(sizes / (LEEWAY * usual + SLIGHT))))
 
 
 def join(canvas: Canvas) -> None:
@@ -58,15 +36,12 @@ def join(canvas: Canvas) -> None:
     cell, way = np.divmod(np.flatnonzero(differs), 8)
     if not len(cell):
         return
-    seams, tie, on_rim = (
-        _seams(canvas, cell, places[cell], WAYS[way]),
-        weights[cell, way],
-        neighbours[cell, way] == count,
-    )
-    stiffness = STIFFNESS * min(1, STIFF_DEPTH / canvas.pyramid.depth) ** 2
-    # In a smooth area, any pull towards a piece's own tone would show its outline.
+    seams, tie = Seams(canvas, places[cell], WAYS[way]), weights[cell, way]
+    on_rim = neighbours[cell, way] == count
+    # In a smooth area, any pull towards a piece's own tone would show its outline. In a busy one, a step is no tone.
     contrast = contrast[(cells[0] - box[0].start) // 4, (cells[1] - box[1].start) // 4] * canvas.colours.spread
-    stiffness *= np.clip(np.square(contrast / TEXTURED), 0.003, 1)
+    softer = 1 if canvas.repeating else min(1, STIFF_DEPTH / canvas.pyramid.depth)
+    stiffness = STIFFNESS * np.clip(np.square(contrast / TEXTURED) * softer, 0.003, 3) * softer
     held = np.array([np.bincount(cell[on_rim], tie[on_rim], count), stiffness], np.float32)
     weights[cell[on_rim], way[on_rim]] = 0
     membrane = Membrane(cells, neighbours, weights, held)
@@ -81,19 +56,17 @@ def join(canvas: Canvas) -> None:
             pixels[:, channel][places] += change
     if canvas.guide is None:
         _keep_flat(canvas, box, places, cell[on_rim], seams.there[on_rim])
+    else:
+        _take_tone(canvas, canvas.guide)
 
 
-def _seams(canvas: Canvas, cell: np.ndarray, here: np.ndarray, steps: np.ndarray) -> _Seams:
-    known, origin, shape = canvas.known.ravel(), canvas.origin.ravel(), canvas.hole.shape
-    there = here + (step := steps[:, 0] * shape[1] + steps[:, 1])
-    ours, theirs = origin[here], np.where(known[there], there, origin[there])
-    beyond, behind = (
-        np.ravel_multi_index(tuple(np.divmod(start, shape[1]) + sign * steps.T), shape, "clip")
-        for start, sign in ((ours, 1), (theirs, -1))
-    )
-    seen = np.array([known[beyond] & (beyond == ours + step), known[behind] & (behind == theirs - step)], np.float32)
-    shares = (seen / np.maximum(seen[0] + seen[1], 1))[..., None]
-    return _Seams(cell, here, there, np.array([[ours, beyond], [behind, theirs]]), shares)
+def _take_tone(canvas: Canvas, guide: np.ndarray) -> None:
+    """Move the fill's broad tones to the guide's, more the further they lie from the rim."""
+    hole, sigma = canvas.hole, 2 * canvas.layout_scale
+    share = np.minimum(canvas.depth[hole] / (3 * sigma), 1) / blur(hole.astype(np.float32), sigma)[hole]
+    for channel in np.flatnonzero(canvas.measured):
+        plane = canvas.image[..., channel]
+        plane[hole] += share * blur((guide[..., channel] - plane) * hole, sigma)[hole]
 
 
 def _keep_flat(canvas: Canvas, box: Box, places: np.ndarray, cell: np.ndarray, rim: np.ndarray) -> None:
@@ -113,12 +86,11 @@ def _grain(main: np.ndarray, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     down, across = (cv2.Sobel(main, -1, *order, ksize=1) * inner for order in ((0, 1), (1, 0)))
     yy, xy, xx = (shrink(product, 4) for product in (down * down, down * across, across * across))
     contrast = blur(shrink(np.abs(cv2.Laplacian(main, -1)) * inner, 4), GRAIN_REACH / 4)
-    # Else one strong edge would lend its direction to the quiet areas beside it, and streak them.
-    say = (xx + yy + 1e-6) ** -EVEN
+    say = (xx + yy + 1e-6) ** -EDGE_DAMPING
     yy, xy, xx = (blur(product * say, GRAIN_REACH / 4) for product in (yy, xy, xx))
     mean = (xx + yy) / 2
     roughness = np.array([mean + xy, yy, mean - xy, xx]) + (0.02 * mean + 1e-3 * mean.mean() + 1e-9)
-    ease = (roughness.min(0) / roughness) ** ANISOTROPY * np.float32([[[DIAGONAL]], [[1]], [[DIAGONAL]], [[1]]])
+    ease = (roughness.min(0) / roughness) ** ANISOTROPY * np.array([DIAGONAL, 1, DIAGONAL, 1], "f4")[:, None, None]
     return ease, contrast
 
 

@@ -11,14 +11,12 @@ from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.target import FLAT, Target, detail_scale
 
 TONE_COST = 0.4  # share of a squared colour offset that counts, since the join corrects it
-BARRED_COST, BARRED_SQUARED_COST, REUSE_COST, DISTANCE_COST = 4.0, 100.0, 0.3, 0.002
-MOST_BARRED = 0.2
-FAIRNESS = 0.5
-CHANGE_POWER = 0.4
-FOREIGN_COST = 15.0
-RIM_POWER = 0.3
-EXACT = 0.05  # among matches that miss less than this, the drawbacks decide
-CANDIDATES, FINALISTS = 24, 8
+FAIRNESS = 0.55  # 0 would favour bland sources, and 1 busy ones
+EXACT = 0.03  # among matches that miss less than this, the drawbacks decide
+BARRED_COST, BARRED_SQUARED_COST, MOST_BARRED = 4.0, 100.0, 0.2
+REUSE_COST, DISTANCE_COST, FOREIGN_COST = 0.3, 0.002, 4.0
+CHANGE_POWER, RIM_POWER = 0.4, 0.3  # of the factors for going against the picture's run, and for the rim's exact miss
+CANDIDATES, FINALISTS = 24, 10
 CHANCE = 0.12  # any seed but 0 changes costs by about this share
 NEVER = 1e12
 
@@ -57,7 +55,7 @@ class Matcher:
             shifts, fine = 2 * shifts, fine // 2
             target.nudge(shifts, fine)
         shifts *= fine
-        winner = (costs[best] * (target.nudge(shifts, 1) + 0.002) ** RIM_POWER).argmin()
+        winner = (costs[best] * (target.nudge(shifts, 1) + 0.001) ** RIM_POWER).argmin()
         return (int(shifts[winner, 0]), int(shifts[winner, 1])), float(foreign[best[winner]])
 
     def note_use(self, origins: np.ndarray) -> None:
@@ -69,13 +67,17 @@ class Matcher:
         scale = target.site.scale
         used = self.used[tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)]
         source, needed = self.canvas.level(scale).source[area.box], spectrum(target.needed, area.size)
-        barred = np.maximum(1 - inverse(correlated(spectrum(source, area.size), needed)), 0)
+        barred = np.maximum(1 - inverse(correlated(area.source, needed)), 0)
         factor = 1 + barred * (BARRED_COST + BARRED_SQUARED_COST * barred)
         # Beside itself, a site would find the layout, which it matches perfectly.
-        factor *= 1 + 3000 * np.maximum(barred - MOST_BARRED, 0)
+        factor[barred > MOST_BARRED] *= 100
         if used.any():
-            wear = used - used[source > 0].min(initial=used.max())
-            factor *= 1 + REUSE_COST * inverse(correlated(spectrum(np.clip(wear, 0, 6), area.size), needed))
+            wear = (
+                np.minimum(used, 6)
+                if not self.canvas.repeating
+                else np.clip(used - np.vdot(used, source) / (source.sum() + 1), -1, 6)
+            )
+            factor *= 1 + REUSE_COST * inverse(correlated(spectrum(wear, area.size), needed))
         distance = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
         factor *= 1 + DISTANCE_COST * distance
         if self.canvas.changes:
@@ -119,7 +121,7 @@ def _finest(error: np.ndarray, factor: np.ndarray, agreement: np.ndarray, best: 
         below = row + 1 if row + 1 < height else 0
         for column in range(width):
             right, least = column + 1 if column + 1 < width else 0, np.float32(1e30)
-            floor = np.float32(0.1) * error[row, column]
+            floor = np.float32(0.04) * error[row, column]
             for dy in range(ratio * (error[row, column] * factor[row, column] < 1e6)):
                 v = np.float32(dy) * step
                 e0 = error[row, column] + v * (error[below, column] - error[row, column])

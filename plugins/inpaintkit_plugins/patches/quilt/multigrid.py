@@ -104,8 +104,9 @@ def _coarsen(
 
 @compiled
 def _pull(
-    neighbours: np.ndarray, weights: np.ndarray, values: np.ndarray, cell: int, first: int, stop: int
-) -> tuple[float, float, float]:
+    neighbours: np.ndarray, weights: np.ndarray, values: np.ndarray, cell: int, first: np.int64, stop: np.int64
+) -> tuple[np.float32, ...]:
+    """The weighted sum over some ways. Given as plain numbers, each pair of them would be compiled anew."""
     a = b = c = np.float32(0)
     for way in range(first, stop):
         other, weight = neighbours[cell, way], weights[cell, way]

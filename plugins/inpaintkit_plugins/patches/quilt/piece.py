@@ -33,19 +33,27 @@ class Piece(NamedTuple):
         # Resampling softens grain, so only edges get it, where whole pixels would show as steps.
         main = self.main(canvas)
         slope, wider = (cv2.morphologyEx(main, cv2.MORPH_GRADIENT, np.ones((n, n), np.uint8)) for n in (3, 5))
-        share = np.clip(slope / (EDGE * np.median(slope[::3, ::3]) + 1e-6) - 1, 0, 1) * ~grown(~self.source, 2)
+        share = np.clip(slope / (EDGE * np.median(slope[::3, ::3]) + 1e-6) - 1, 0, 1) * ~grown(~self.source, 4)
         # An edge with no pixel halfway, as in a depth map, must not get one.
         steep = cv2.dilate(np.maximum(*(np.abs(cv2.filter2D(main, -1, k)) for k in (STEP, STEP.T))), np.ones((5, 5)))
         share *= steep < 0.95 * wider
         edges = np.flatnonzero(share[where])
-        places = self.between[:, where][:, edges]
-        (left, top), (right, below) = np.floor(places).astype(int), places % 1
-        exact, (height, width) = 0, canvas.hole.shape
-        for y, row_share in (top, 1 - below), (top + 1, below):
-            for x, column_share in (left, 1 - right), (left + 1, right):
-                exact += canvas.image[y.clip(0, height - 1), x.clip(0, width - 1)] * (row_share * column_share)[:, None]
-        values[edges] += (exact - values[edges]) * share[where][edges, None] * canvas.measured
+        if len(edges):
+            exact = _resampled(canvas.image, self.between[:, where][:, edges])
+            values[edges] += (exact - values[edges]) * share[where][edges, None] * canvas.measured
         return values
+
+
+def _resampled(image: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The (n, C) values at (across, down) `places`. OpenCV takes four channels, and maps of a limited width."""
+    count, (left, top) = places.shape[1], np.maximum(places.min(1).astype(int) - 4, 0)
+    right, bottom = places.max(1).astype(int) + 6
+    x, y = (
+        np.resize(line - np.float32(by), (count // 256 + 1, 256)) for line, by in zip(places, (left, top), strict=True)
+    )
+    parts = (image[top:bottom, left:right, first : first + 4] for first in range(0, image.shape[2], 4))
+    found = [cv2.remap(part, x, y, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REPLICATE) for part in parts]
+    return np.dstack(found).reshape(x.size, -1)[:count]
 
 
 def piece_at(canvas: Canvas, box: Box, shift: tuple[int, int], moves: np.ndarray | None = None) -> Piece:

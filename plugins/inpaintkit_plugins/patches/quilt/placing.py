@@ -1,5 +1,6 @@
 """Try one piece on one site."""
 
+import cv2
 import numpy as np
 
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS
@@ -13,12 +14,12 @@ from inpaintkit_plugins.patches.quilt.site import Site
 from inpaintkit_plugins.patches.quilt.target import Target
 
 ENOUGH = 0.6  # a piece gives way to a smaller one if it can fill less of its site than this,
-FOREIGN, GLARING = 0.08, 1.0  # or strays further from the layout (the smallest only if it does so glaringly),
-MISFIT = 12.0  # or somewhere misses its rim by this many times what small patches do
-DEPARTURE = 12.0
-BERTH, SPARED = 0.15, 0.4
-UNSEEN = 0.01
-TONE_DOUBT = 0.1
+FOREIGN, GLARING = 0.08, 1.0  # or strays further from the layout (a small one only if it does so glaringly)
+MISFIT, DEPARTURE = 14.0, 6.0  # at the rim and within, it may miss by this many times what small patches do
+UNSEEN, FAINT = 0.01, 0.015  # misses that no eye finds: a share of the picture's variance, and of the full range
+BERTH, SPARED = 0.15, 0.75  # it keeps this share of its size away from where it misses, if this share of it is left
+SCRAP = 150  # pixels that are not worth a piece of their own, or a bend
+TONE_DOUBT = 0.1  # a tone counts half if its square is this share of the misses' variance
 
 
 def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: bool) -> None:
@@ -32,12 +33,13 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     if choosy and (good := _spared(site, good, _departure(canvas, target, piece) > DEPARTURE, site.scale)) is None:
         return
     near = filled & (site.distance < site.overlap)
-    if (moves := bend(old, piece.main(canvas), near & piece.known, site.scale // 2)) is not None:
+    area = np.count_nonzero(site.wanted)
+    if area > SCRAP and (moves := bend(old, piece.main(canvas), near & piece.known, site.scale // 2)) is not None:
         piece = piece_at(canvas, box, shift, moves)
     if last and (site.wanted & ~piece.source).any():
         piece = stretched(canvas, piece)
     new, ring = good & piece.source, near & piece.known
-    if np.count_nonzero(new) < ENOUGH * np.count_nonzero(site.wanted):
+    if np.count_nonzero(new) < ENOUGH * area:
         return
     main = piece.main(canvas)
     if choosy:
@@ -58,7 +60,9 @@ def _spared(site: Site, good: np.ndarray, faults: np.ndarray, scale: int) -> np.
     if not faults.any():
         return good
     area = np.count_nonzero(site.wanted)
-    good = good & (enlarge(depth_in(~faults), good.shape, scale) * scale > BERTH * area**0.5 + scale)
+    dropped = good & (enlarge(depth_in(~faults), good.shape, scale) * scale <= BERTH * area**0.5 + scale)
+    _, parts, sizes, _ = cv2.connectedComponentsWithStats(dropped.view(np.uint8))
+    good = good & ~(dropped & (sizes[:, cv2.CC_STAT_AREA] > SCRAP + 0.02 * area).take(parts))
     return good if np.count_nonzero(good) >= SPARED * area else None
 
 
@@ -83,7 +87,7 @@ def _departure(canvas: Canvas, target: Target, piece: Piece) -> np.ndarray:
     apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
     inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.layout_scale / scale)
     squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
-    return squares / (blur(_attainable(canvas, site, scale), 2 * sigma) * (1 + target.doubt))
+    return squares / (blur(_attainable(canvas, site, scale), 2 * sigma))
 
 
 def _attainable(canvas: Canvas, site: Site, scale: int) -> np.ndarray:
@@ -92,7 +96,9 @@ def _attainable(canvas: Canvas, site: Site, scale: int) -> np.ndarray:
         np.minimum(np.arange(part.start, part.stop, scale) // canvas.layout_scale, side - 1)
         for part, side in zip(site.box, canvas.attainable.shape, strict=True)
     )
-    return canvas.attainable[rows][:, columns] + UNSEEN
+    return (canvas.attainable[rows][:, columns] + UNSEEN + (FAINT / canvas.colours.spread) ** 2) * (
+        1 + canvas.doubt(site.box, scale)
+    )
 
 
 def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndarray:
@@ -103,4 +109,6 @@ def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndar
     at = np.divmod(places[:: len(places) // 200 | 1], ring.shape[1])
     misses = canvas.image[site.box][at] - canvas.image.reshape(canvas.hole.size, -1)[piece.origin[at]]
     tone = np.sort(misses, 0)[len(misses) // 2]
+    if canvas.repeating:  # else the tone would wander from piece to piece
+        tone /= 1.3 + canvas.doubt(site.box, 8).mean()
     return tone * np.square(tone) / (np.square(tone) + TONE_DOUBT * misses.var(0) + 1e-12) * canvas.measured

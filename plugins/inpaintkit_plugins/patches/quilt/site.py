@@ -33,11 +33,11 @@ def site_at(todo: np.ndarray, y: int, x: int, radius: int) -> Site:
     corner, unfilled = np.array([part.start for part in near]), todo[near].view(np.uint8)
     centre = int(x - corner[1]), int(y - corner[0])
     disc = cv2.circle(np.zeros_like(unfilled), centre, radius, (1,), cv2.FILLED)
-    if (beyond := unfilled & (1 - disc)).any():
+    if (beyond := unfilled * (1 - disc)).any():
         count, parts = cv2.connectedComponents(beyond)
         far = cv2.circle(beyond, centre, outer - 1, (0,), cv2.FILLED).view(bool)
         unfilled = unfilled & (np.bincount(parts[far], minlength=count) == 0)[parts]
-    wanted = cv2.floodFill(unfilled.copy(), None, centre, (2,), flags=8)[1] >> 1
+    wanted = cv2.floodFill(unfilled.copy(), None, centre, (2,), flags=8)[1] // 2
 
     left, top, wide, tall = cv2.boundingRect(wanted)
     overlap, scale = min(max(OVERLAP, round(OVERLAP_SHARE * max(wide, tall))), 2 * radius // 3), 2

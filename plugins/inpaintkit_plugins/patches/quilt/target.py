@@ -10,7 +10,6 @@ from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.site import Site, scaled
 
 LAYOUT_TRUST, GUIDE_TRUST, FILL_TRUST = 0.15, 0.6, 0.6  # against a known pixel
-LAYOUT_REACH = 12  # cells of the layout from the rim, at which its trust has halved
 DETAIL_WEIGHT = 4.0  # against the coarse features
 FLAT = 0.002  # variance below which a site counts as flat
 NEARBY, SLACK = 0.15, 0.1  # a piece may show what the target does within this share of its length, and this much more
@@ -40,10 +39,8 @@ class Target:
         totals, share = (shrink(planes, scale // 2) for planes in described(self.colours, filled))
         self.features = totals + (1 - share) * canvas.level(scale).features[:, *self.cells]
         """At the site's scale, less the mean `tone` of their colours."""
-        guided = canvas.guide is not None
-        depth = np.minimum(canvas.depth[box][::scale, ::scale] / (canvas.layout_scale * LAYOUT_REACH), 100)
-        self.doubt = np.square(depth) * (not guided)
-        inside = shrink(near * canvas.todo[box], scale) * (GUIDE_TRUST if guided else LAYOUT_TRUST) / (1 + self.doubt)
+        self.doubt, trust = canvas.doubt(box, scale), LAYOUT_TRUST if canvas.guide is None else GUIDE_TRUST
+        inside = shrink(near * canvas.todo[box], scale) * trust / (1 + self.doubt)
         self.weights = _shares(shrink(self.trust, scale) + inside)
         self.needed = _shares(shrink((site.distance < 3).astype(np.float32), scale))
         self.tone = self.features[:COLOURS].reshape(COLOURS, -1) @ self.weights.ravel()

@@ -30,7 +30,7 @@ def krige(planes: np.ndarray, known: np.ndarray) -> np.ndarray:
     size = fast_size(*(side + min(side, 32) for side in known.shape))
     mean = planes[:, known].mean(1)[:, None, None]
     centred = (planes - mean) * known
-    products = inverse(sum(correlated(part, part) for part in (spectrum(plane, size) for plane in centred)))
+    products = inverse(np.sum([correlated(part, part) for part in (spectrum(plane, size) for plane in centred)], 0))
     # Each lag is scaled by the energy of just the pairs that it has, so the hole's shape does not show in it.
     squares, weight = spectrum(np.square(centred).sum(0), size), spectrum(known.astype(np.float32), size)
     energy = inverse(correlated(squares, weight) + correlated(weight, squares)) / 2
@@ -55,8 +55,10 @@ class Kriging:
     def predict(self, values: np.ndarray, given: np.ndarray, steps: int) -> np.ndarray:
         """The likeliest plane that equals `values` where the boolean `given` is set."""
         inside = np.s_[: values.shape[0], : values.shape[1]]
+        prediction: np.ndarray
         free, prediction = np.ones_like(self.whitening), np.zeros_like(self.whitening)
         free[inside], prediction[inside] = ~given, values * given
+        direction: np.ndarray
         slope, direction, last = inverse(cv2.dft(prediction) * self.whitening) * free, np.zeros_like(free), 1.0
         for _ in range(steps):
             coloured = inverse(cv2.dft(slope) * self.colouring) * free
