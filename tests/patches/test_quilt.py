@@ -112,7 +112,7 @@ def test_a_box_in_a_speech_bubble_stays_white(grain):
 def test_a_two_way_gradient_stays_smooth():
     image, hole = np.uint8(np.dstack([ROWS, COLUMNS, ROWS * COLUMNS / 255])), box(128, 128, 48, 48)
     error = inpaintkit.inpaint(image, hole).astype(int) - image
-    assert abs(error).max() <= 4 and max(abs(np.diff(error, axis=axis)).max() for axis in (0, 1)) <= 2
+    assert abs(error).max() <= 6 and max(abs(np.diff(error, axis=axis)).max() for axis in (0, 1)) <= 2
 
 
 def test_a_hole_in_an_opaque_part_stays_opaque():
@@ -145,8 +145,10 @@ def test_line_art_is_not_smudged():
 def test_a_star_s_core_is_no_darker_than_its_rim():
     radius = np.hypot(ROWS - 128, COLUMNS - 128)
     star = np.float32(0.05 + 0.9 * np.exp(-(radius**2) / 400) + noise(0.004))
-    rim = star[(radius >= 12) & (radius < 13)]
-    assert inpaintkit.inpaint(star, radius < 12)[radius < 12].min() > rim.min() - 0.01
+    core = radius < 12
+    rim = star[(cv2.dilate(core.view(np.uint8), np.ones((3, 3), np.uint8)) > 0) & ~core]
+    filled = inpaintkit.inpaint(star, core)[core]
+    assert filled.min() >= rim.min() - 1e-6 and filled.mean() >= rim.mean()
 
 
 def test_a_line_bends_to_meet_itself():

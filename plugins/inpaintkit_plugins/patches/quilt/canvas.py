@@ -14,6 +14,7 @@ from inpaintkit_plugins.patches.quilt.classes import measured_channels
 
 LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
 LAYOUT_REACH, REPEATING_REACH = 12, 0.06  # how far in it is trusted: in its cells, and as a share of the sources
+DRAWN_MISS = 0.02
 THIN = 8  # a hole that is nowhere deeper needs none
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
@@ -31,8 +32,10 @@ class Canvas:
         self.colours = pyramid.colours
 
         self.layout_scale, self.layout = 2, pyramid.levels[0].features
-        self.attainable: np.ndarray | None = None
+        self.mismatch: np.ndarray | None = None
         """At the layout's scale, the squared miss that small patches leave."""
+        self.attainable: np.ndarray | None = None
+        """That, as the standard by which pieces are judged."""
         self.changes = Changes(pyramid) if pyramid.depth > THIN else None
         if self.changes:
             if task.guide is None:
@@ -40,11 +43,14 @@ class Canvas:
             for found in lay_out(pyramid, self.changes, guided=task.guide is not None):
                 if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH * 2):
                     break
-            self.layout_scale, self.layout, self.attainable = found.scale, found.features.copy(), found.grid.mismatch()
+            self.layout_scale, self.layout = found.scale, found.features.copy()
+            self.mismatch = self.attainable = found.grid.mismatch()
             if task.guide is None:
                 _keep_within_rims(self.layout, pyramid.levels[found.scale.bit_length() - 2])
             else:  # a shape that no small patch has must still be followed
                 self.attainable = np.minimum(self.attainable, np.median(self.attainable[self.attainable > 0]))
+            if not self.measured.any():  # in a drawing, no join can hide a miss, and every shape is an object
+                self.attainable = np.minimum(self.attainable, DRAWN_MISS)
         sources = np.count_nonzero(self.source)
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""

@@ -18,6 +18,7 @@ EDGE_DAMPING = 0.6  # else one strong edge would lend its direction to the quiet
 DIAGONAL = 0.5
 STIFFNESS = 1.5e-3  # how firmly a piece keeps its tone,
 TEXTURED, STIFF_DEPTH = 0.008, 40  # at this contrast, and in a hole that is no deeper than this
+QUIET, LONG_RIM = 0.1, 200  # a rim of so many ties is nearly of one value if it spans this share of the range
 STEPS = 3
 
 
@@ -55,7 +56,7 @@ def join(canvas: Canvas) -> None:
         for channel, change in zip(channels, membrane.solve(forces, STEPS)[:-1].T, strict=False):
             pixels[:, channel][places] += change
     if canvas.guide is None:
-        _keep_flat(canvas, box, places, cell[on_rim], seams.there[on_rim])
+        _keep_quiet(canvas, box, places, cell[on_rim], seams.there[on_rim])
     else:
         _take_tone(canvas, canvas.guide)
 
@@ -69,15 +70,21 @@ def _take_tone(canvas: Canvas, guide: np.ndarray) -> None:
         plane[hole] += share * blur((guide[..., channel] - plane) * hole, sigma)[hole]
 
 
-def _keep_flat(canvas: Canvas, box: Box, places: np.ndarray, cell: np.ndarray, rim: np.ndarray) -> None:
-    """A channel that has one value all round a hole has that value inside it."""
+def _keep_quiet(canvas: Canvas, box: Box, places: np.ndarray, cell: np.ndarray, rim: np.ndarray) -> None:
+    """A channel that has one value all round a hole, or nearly, has no other inside it."""
     count, parts = cv2.connectedComponents(canvas.hole[box].view(np.uint8))
     parts = parts[canvas.hole[box]]
-    closed = np.bincount(parts[cell], minlength=count) ** 2 > 64 * np.bincount(parts)  # else the rim says too little
-    for plane in canvas.image.reshape(canvas.hole.size, -1).T:
+    lengths = np.bincount(parts[cell], minlength=count)
+    closed = lengths**2 > 64 * np.bincount(parts)  # else the rim says too little
+    sample = np.append(np.flatnonzero(canvas.known.ravel()[::61]) * 61, rim[::7])
+    for plane, measured in zip(canvas.image.reshape(canvas.hole.size, -1).T, canvas.measured, strict=True):
         low, high = extremes_by(parts[cell], plane[rim], count)
-        if (flat := closed & (low == high)).any():
-            plane[places[flat[parts]]] = low[parts[flat[parts]]]
+        leeway = QUIET * np.ptp(plane[sample]) * (lengths > LONG_RIM) * measured if len(rim) else 0
+        if (quiet := closed & (high - low <= leeway)).any():
+            inside = quiet[parts]
+            values, low, high = plane[places[inside]], low[parts[inside]], high[parts[inside]]
+            stray = np.abs(values - (middle := (low + high) / 2)) > 2 * (high - low)
+            plane[places[inside]] = np.where(stray, middle, np.clip(values, low, high))
 
 
 def _grain(main: np.ndarray, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
