@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import inpaintkit
 from inpaintkit.interfaces import Fill, Method, Task
@@ -33,8 +34,10 @@ class StrataSmooth(Method):
         gaps = task.hole & _between_pads(known)
         error = np.zeros(gaps.shape, np.float32)
         if gaps.any():
-            log = Log(task.image, known, "x" in task.wrap)
-            self._finish(log, task, gaps, error, _estimate(log, gaps, error))
+            # The products are so small that BLAS's threads would mostly wait for each other.
+            with threadpool_limits(1, "blas"):
+                log = Log(task.image, known, "x" in task.wrap)
+                self._finish(log, task, gaps, error, _estimate(log, gaps, error))
         others = task.hole & ~gaps
         if others.any():
             _fill_others(task, others, task.known | gaps, error, task.seed if self.varies else 0)
