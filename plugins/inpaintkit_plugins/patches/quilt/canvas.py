@@ -54,6 +54,8 @@ class Canvas:
         sources = np.count_nonzero(self.source)
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""
+        self.strict = self.layout_scale > 4 and not self.repeating
+        """In a large hole, a piece can hold a whole object or carry a line far off, and more tries cost little."""
         self.reach = min(LAYOUT_REACH * self.layout_scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
 

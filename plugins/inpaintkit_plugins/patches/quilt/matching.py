@@ -15,6 +15,7 @@ FAIRNESS = 0.55  # 0 would favour bland sources, and 1 busy ones
 EXACT = 0.03  # among matches that miss less than this, the drawbacks decide
 BARRED_COST, BARRED_SQUARED_COST, MOST_BARRED = 4.0, 100.0, 0.2
 REUSE_COST, DISTANCE_COST, FOREIGN_COST = 0.3, 0.002, 4.0
+STRICT_FOREIGN_COST = 30.0
 CHANGE_POWER, RIM_POWER = 0.4, 0.3  # of the factors for going against the picture's run, and for the rim's exact miss
 CANDIDATES, FINALISTS = 24, 10
 CHANCE = 0.12  # any seed but 0 changes costs by about this share
@@ -47,7 +48,7 @@ class Matcher:
         rows, columns, costs = rows[best], columns[best], costs[best]
         shifts = np.stack([down[rows], across[columns]], 1)
         foreign = target.foreign(shifts, tones[:, rows, columns].T)
-        costs += FOREIGN_COST * foreign
+        costs += (STRICT_FOREIGN_COST if self.canvas.strict else FOREIGN_COST) * foreign
 
         best = np.argsort(costs)[:FINALISTS]
         shifts = shifts[best] * (scale // fine) + within[rows[best], columns[best]]

@@ -18,6 +18,7 @@ FOREIGN, GLARING = 0.08, 1.0  # or strays further from the layout (a small one o
 MISFIT, DEPARTURE = 14.0, 6.0  # at the rim and within, it may miss by this many times what small patches do
 UNSEEN, FAINT = 0.01, 0.015  # misses that no eye finds: a share of the picture's variance, and of the full range
 BERTH, SPARED = 0.15, 0.75  # it keeps this share of its size away from where it misses, if this share of it is left
+STRICTNESS = 8.0  # how much less a strict canvas allows
 SCRAP = 150  # pixels that are not worth a piece of their own, or a bend
 TONE_DOUBT = 0.1  # a tone counts half if its square is this share of the misses' variance
 
@@ -26,11 +27,16 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     """Unless it is the `last` try, this may fill nothing. If `choosy`, it leaves what does not fit well."""
     box, target = site.box, Target(canvas, site)
     shift, foreign = matcher.best(target)
-    if not last and foreign > (FOREIGN if choosy else GLARING):
+    strictness = STRICTNESS if canvas.strict else 1
+    if not last and foreign > (FOREIGN / strictness if choosy else GLARING):
         return
     old, filled, piece = target.colours[0], canvas.filled[box], piece_at(canvas, box, shift)
-    good = site.wanted
-    if choosy and (good := _spared(site, good, _departure(canvas, target, piece) > DEPARTURE, site.scale)) is None:
+    good: np.ndarray | None = site.wanted
+    if choosy:
+        good = _spared(
+            canvas, site, site.wanted, _departure(canvas, target, piece) * strictness**0.5 > DEPARTURE, site.scale
+        )
+    if good is None:
         return
     near = filled & (site.distance < site.overlap)
     area = np.count_nonzero(site.wanted)
@@ -44,8 +50,10 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     main = piece.main(canvas)
     if choosy:
         scale = max(site.scale, canvas.layout_scale)
-        if (new := _spared(site, new, _misfit(canvas, site, (old - main) * ring, ring, scale) > MISFIT, scale)) is None:
+        faults = _misfit(canvas, site, (old - main) * ring, ring, scale) > MISFIT
+        if (spared := _spared(canvas, site, new, faults, scale)) is None:
             return
+        new = spared
         near &= grown(new, site.overlap)
         ring &= near
 
@@ -55,10 +63,12 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     matcher.note_use(piece.origin[::2, ::2][taken[::2, ::2]])
 
 
-def _spared(site: Site, good: np.ndarray, faults: np.ndarray, scale: int) -> np.ndarray | None:
+def _spared(canvas: Canvas, site: Site, good: np.ndarray, faults: np.ndarray, scale: int) -> np.ndarray | None:
     """The `good` pixels that lie well away from the `faults`, which are at `scale`. None if too few are left."""
     if not faults.any():
         return good
+    if canvas.strict:
+        return None
     area = np.count_nonzero(site.wanted)
     dropped = good & (enlarge(depth_in(~faults), good.shape, scale) * scale <= BERTH * area**0.5 + scale)
     _, parts, sizes, _ = cv2.connectedComponentsWithStats(dropped.view(np.uint8))
