@@ -66,6 +66,15 @@ def test_a_sample_on_a_lid_has_four_edges(wood):
     assert np.array_equal(beside(edges, sample.shape), sample.min(2) == 252)
 
 
+@pytest.mark.parametrize("grey", [False, True])
+@pytest.mark.parametrize(("shade", "belt"), [(1, 15), (1, 250), (0.3, 250)])
+def test_with_a_conveyor_on_one_side_the_wood_is_not_taken_for_another(wood, shade, belt, grey):
+    board = (shade * wood()).astype(np.uint8)
+    board[:, :40] = belt
+    (edge,) = find_edges(board[..., 1] if grey else board, np.zeros(DEPTH.shape, bool))
+    assert edge.turns == 0
+
+
 def test_a_slanted_end_is_followed_until_it_leaves_the_picture(wood):
     conveyor = ROWS < 12 - COLUMNS / 20
     board = np.where(conveyor[..., None], np.uint8(15), wood())

@@ -14,6 +14,8 @@ from inpaintkit_plugins.wood.tone import rgb_of
 
 DARK = 0.3
 """A dark conveyor is below this share of the board's brightness."""
+BLANK = 0.01
+"""A lid varies by less than this share of its difference from the wood."""
 WOOD = 0.35
 """The board starts at this share of the way from the conveyor's colour to the wood's."""
 STRAIGHT = 0.01
@@ -112,14 +114,20 @@ def _colours(sample: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float] 
         return None
     colour = np.median(border, 0).astype(np.float32)
     away = _distance(pixels, colour)
-    wood = np.median(pixels[away >= np.percentile(away, 90) / 2], 0)
+    others = pixels[away >= np.percentile(away, 90) / 2]
+    wood = np.median(others, 0)
     step = float(np.linalg.norm(wood - colour))
     if not step > 0.12 * wood.max() or np.mean(_distance(border, colour) < WOOD * step) < ALONG:
         return None
-    # Pale sapwood also runs along a side, but like all wood it is redder than it is blue.
-    foreign = colour[0] - colour[2] <= 0.04 * colour.max() and wood[0] - wood[2] > 0.08 * wood.max()
-    blank = colour.min() > wood.max() and np.median(_distance(border, colour)) < 0.03 * step
-    return (colour, step) if colour.max() < DARK * wood.max() or foreign or blank else None
+    # Sapwood also runs along a side, but like all wood it is redder than it is blue, and it has a grain.
+    warm, warm_wood = (shade[0] - shade[2] > 0.05 * max(colour.max(), wood.max()) for shade in (colour, wood))
+    if colour.max() < DARK * wood.max():
+        # It may be the other way round: dark wood, beside a white lid.
+        fits = warm_wood or not (warm or np.median(_distance(others, wood)) < BLANK * step)
+    else:
+        blank = colour.min() > wood.max() and np.median(_distance(border, colour)) < BLANK * step
+        fits = not warm and (warm_wood or blank)
+    return (colour, step) if fits else None
 
 
 def _distance(rgb: np.ndarray, colour: np.ndarray) -> np.ndarray:

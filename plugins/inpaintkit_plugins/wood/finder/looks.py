@@ -14,6 +14,8 @@ STEP = 2.2
 """The ratio between the scales of two looks."""
 FAINTEST = 0.2
 """The least depth of tone at which a line stands out, however plain the wood."""
+SLANTED = 0.3
+"""Grain at an angle with a smaller sine than this is upright enough."""
 BELT = -2.0
 """The tone of the dark conveyor in the training frames."""
 
@@ -49,12 +51,12 @@ def look_at(network: Network, rgb: np.ndarray, edges: list[Edge]) -> Iterator[Lo
         shape = scaled(whole, scale)
         rgb, wood = resize(rgb, shape), resize_mask(wood, shape)
         levels[level] = *tone_on_belt(rgb, wood, edges), wood
-    turn = runs_across(levels[0][0], levels[0][2])
+    grain = grain_direction(levels[0][0], levels[0][2])
     for level, (tone, contrast, wood) in levels.items():
         picture = soften(tone, contrast)
-        defect, kinds = _run(network, picture, turn)
+        defect, kinds = _run(network, picture, grain)
         if level <= 0:  # a second opinion, upside down, where it is cheap
-            defect = (defect + _run(network, picture[::-1, ::-1], turn)[0][::-1, ::-1]) / 2
+            defect = (defect + _run(network, picture[::-1, ::-1], grain)[0][::-1, ::-1]) / 2
         yield Look(level, np.where(wood, defect, np.float32(-20)), kinds, _lines(tone, wood))
 
 
@@ -72,11 +74,6 @@ def tone_on_belt(rgb: np.ndarray, wood: np.ndarray, edges: list[Edge]) -> tuple[
     return tone, contrast
 
 
-def runs_across(tone: np.ndarray, wood: np.ndarray) -> bool:
-    across, down = np.abs(grain_direction(tone, wood))
-    return bool(across > down)
-
-
 def _showing(edge: Edge, rgb: np.ndarray, wood: np.ndarray) -> np.ndarray:
     """The conveyor, also where it shows through a notch in the board."""
     alike = cv2.morphologyEx(edge.resembles(rgb, 0.2).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
@@ -84,11 +81,30 @@ def _showing(edge: Edge, rgb: np.ndarray, wood: np.ndarray) -> np.ndarray:
     return np.bincount(parts[~wood], minlength=count)[parts] > 0
 
 
-def _run(network: Network, picture: np.ndarray, turn: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The network knows upright grain best."""
-    if turn:
-        defect, kinds = _run(network, picture.swapaxes(0, 1), False)
+def _run(network: Network, picture: np.ndarray, grain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The network knows upright grain best. `grain` is the unit vector (x, y) along it."""
+    across, down = np.abs(grain)
+    if across > down:
+        defect, kinds = _run(network, picture.swapaxes(0, 1), grain[::-1])
         return defect.T, kinds.swapaxes(0, 1)
+    size = np.array(picture.shape[1::-1])
+    turn = np.array([[grain[1], -grain[0]], grain])
+    canvas = np.ceil(np.abs(turn) @ size).astype(int)
+    if across < SLANTED or canvas.prod() > 3 * size.prod():  # a long strip would need a far larger canvas
+        return _upright(network, picture)
+    shift = (canvas - 1) / 2 - turn @ (size - 1) / 2
+    defect, kinds = _upright(network, _warp(picture, np.c_[turn, shift], canvas, cv2.INTER_CUBIC))
+    back = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return _warp(defect, np.c_[turn, shift], size, back), _warp(kinds, np.c_[turn, shift / 8], -(-size // 8), back)
+
+
+def _warp(values: np.ndarray, affine: np.ndarray, size: np.ndarray, flags: int) -> np.ndarray:
+    """Beyond the picture lies conveyor, to the network. As a logit, that number means no defect."""
+    beyond = (float(soften(np.array(BELT), 0.1)),) * 4
+    return cv2.warpAffine(np.ascontiguousarray(values), affine, size.tolist(), flags=flags, borderValue=beyond)
+
+
+def _upright(network: Network, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     height, width = picture.shape[:2]
     padded = cv2.copyMakeBorder(picture, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REFLECT)
     defect, kinds = network(padded)

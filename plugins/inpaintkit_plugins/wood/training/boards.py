@@ -8,10 +8,10 @@ import numpy as np
 from inpaintkit import InpaintError
 from inpaintkit.interfaces import MaskFolder, file_names, read, read_labels
 from inpaintkit_plugins.wood.conveyor import beside, find_edges
-from inpaintkit_plugins.wood.finder.looks import runs_across, tone_on_belt
+from inpaintkit_plugins.wood.finder.looks import tone_on_belt
 from inpaintkit_plugins.wood.finder.network import KINDS
 from inpaintkit_plugins.wood.halo import union
-from inpaintkit_plugins.wood.tone import resize, resize_mask, rgb_of, scaled, working_scale
+from inpaintkit_plugins.wood.tone import grain_direction, resize, resize_mask, rgb_of, scaled, working_scale
 from inpaintkit_plugins.wood.training.examples import Board
 
 WORDS = {
@@ -59,6 +59,7 @@ def _board(picture: Path, labels: Path | None) -> Board:
     edges = find_edges(rgb, np.zeros(whole, bool))
     wood = resize_mask(~beside(edges, whole), shape)
     tone, contrast = tone_on_belt(resize(rgb, shape), wood, edges)
-    if runs_across(tone, wood):
+    across, down = np.abs(grain_direction(tone, wood))
+    if across > down:
         tone, kinds = tone.swapaxes(0, 1), kinds.T
     return Board(tone.astype(np.float16, order="C"), contrast, np.ascontiguousarray(kinds))
