@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,9 @@ def data_root():
 def cli():
     """Run the command in this process. An exception that would show as a traceback fails the test."""
     return lambda *arguments: CliRunner().invoke(main, [str(part) for part in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])

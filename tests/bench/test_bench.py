@@ -52,10 +52,10 @@ def test_scores_depend_on_neither_batch_size_nor_order(pictures, lpips):
     assert one["results"][0]["mps"] == pytest.approx(100 * (1 - one["results"][0]["lpips"]))
 
 
-def test_two_processes_give_the_scores_of_one(pictures):
+def test_two_processes_give_the_scores_of_one(pictures, free_port):
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
     command = ["-m", "inpaintkit", "bench", "--models", "mean,telea", "--datasets", pictures, "--no-lpips", "--json"]
-    done = subprocess.run([*launch, "--main_process_port", "0", *command, "--device", "cpu"], capture_output=True)
+    done = subprocess.run([*launch, "--main_process_port", free_port, *command, "--device", "cpu"], capture_output=True)
     assert done.returncode == 0, done.stderr
     two, one = json.loads(done.stdout), bench(["mean", "telea"], pictures, lpips=False, device="cpu")
     assert two["environment"]["processes"] == 2
