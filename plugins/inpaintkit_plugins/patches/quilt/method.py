@@ -17,7 +17,7 @@ SIZE = 1.6  # a piece's first radius, in depths of the hole
 MOST, MOST_REPEATED = 0.33, 0.22  # its limit, against the side of the sources; less where they must serve many times
 THIN, LEAST = 24, 6  # the first radius in a thin hole, and the last in any
 SMALL = 4  # in cells of the layout: smaller pieces need not fit well
-SHRINK = 0.6
+SHRINK, STRICT_SHRINK, GROWTH = 0.6, 0.5, 2.0
 
 
 class Quilt(Method):
@@ -30,15 +30,18 @@ class Quilt(Method):
         canvas = Canvas(task)
         matcher, most = Matcher(canvas, task.seed), canvas.side * (MOST_REPEATED if canvas.repeating else MOST)
         copy_repeats(canvas)
+        fitted = most
         for y, x in _unfilled(canvas):
-            radius, tried = _first_radius(canvas, y, x, most), 0
+            # Under a strict standard, a piece much larger than the last one to fit is seldom worth trying.
+            radius, tried = _first_radius(canvas, y, x, min(most, GROWTH * fitted) if canvas.strict else most), 0
             while canvas.todo[y, x]:
                 site, last = site_at(canvas.todo, y, x, max(radius, LEAST)), radius <= LEAST
                 area = np.count_nonzero(site.wanted)
                 if last or not tried or area < 0.7 * tried:
+                    fitted = max(radius, SMALL * canvas.layout_scale) if tried else max(fitted, radius)
                     large, tried = min(radius, area**0.5) > SMALL * canvas.layout_scale, area
                     place(canvas, matcher, site, choosy=large and canvas.attainable is not None, last=last)
-                radius = int(SHRINK * radius)
+                radius = int((STRICT_SHRINK if canvas.strict else SHRINK) * radius)
         join(canvas)
         return Fill(canvas.image, uncertainty(canvas) if task.wants_uncertainty else None)
 

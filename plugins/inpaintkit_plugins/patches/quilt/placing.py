@@ -27,8 +27,8 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     """Unless it is the `last` try, this may fill nothing. If `choosy`, it leaves what does not fit well."""
     box, target = site.box, Target(canvas, site)
     shift, foreign = matcher.best(target)
-    strictness = STRICTNESS if canvas.strict else 1
-    if not last and foreign > (FOREIGN / strictness if choosy else GLARING):
+    strictness = STRICTNESS if canvas.strict and site.scale > 2 else 1
+    if not last and foreign * strictness > (FOREIGN if choosy else GLARING):
         return
     old, filled, piece = target.colours[0], canvas.filled[box], piece_at(canvas, box, shift)
     good: np.ndarray | None = site.wanted
