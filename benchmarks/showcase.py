@@ -34,7 +34,7 @@ def main(output):
         ("gravel", square(data.gravel()), Strokes().draw(SIDE, SIDE, rng, (0.2, 0.3))),
         ("scratches", square(data.coffee()), (abs(rows - 0.8 * columns - 20) < 4) | (abs(rows + columns - 290) < 3)),
         ("synthetic wood", drawn(drawing.wood, 2), np.hypot((rows - 128) / 1.3, columns - 128) < 48),
-        ("synthetic bricks", drawn(drawing.bricks, 3), (abs(rows - 128) < 48) & (abs(columns - 128) < 56)),
+        ("synthetic borehole", drawn(drawing.borehole, 2), (columns + rows // 12) % 64 > 45),
     ]
     panels = []
     for title, image, hole in cases:
