@@ -36,7 +36,7 @@ class Quilt(Method):
             radius, tried = _first_radius(canvas, y, x, min(most, GROWTH * fitted) if canvas.strict else most), 0
             while canvas.todo[y, x]:
                 site, last = site_at(canvas.todo, y, x, max(radius, LEAST)), radius <= LEAST
-                area = np.count_nonzero(site.wanted)
+                area = int(np.count_nonzero(site.wanted))
                 if last or not tried or area < 0.7 * tried:
                     fitted = max(radius, SMALL * canvas.layout_scale) if tried else max(fitted, radius)
                     large, tried = min(radius, area**0.5) > SMALL * canvas.layout_scale, area
