@@ -57,7 +57,7 @@ def cut_windows(hole: np.ndarray, unknown: np.ndarray, needs: Needs, wrap: Wrap)
 
 def turn_off_seams(hole: np.ndarray, wrap: Wrap) -> tuple[int, ...]:
     """How far to roll each axis so that a line with no hole lies at its seam; 0 if one does, or there is none."""
-    free = (~hole.any(1 - axis) if name in wrap else np.ones(1, bool) for axis, name in enumerate("yx"))
+    free = (~np.asarray(hole.any(1 - axis)) if name in wrap else np.ones(1, bool) for axis, name in enumerate("yx"))
     return tuple(0 if lines[0] or lines[-1] else -int(lines.argmax()) for lines in free)
 
 

@@ -24,8 +24,8 @@ logger = logging.getLogger("inpaintkit.plugins")
 class TilePlan(CanvasPlan):
     def fill(self, values: np.ndarray, step: FillStep) -> Fill:
         # Where two strips cross comes last. So no part of the hole runs all the way round, and each has room to join.
-        rows, columns = self.hole.all(1, keepdims=True), self.hole.all(0, keepdims=True)
-        image, left, maps = self.canvas(values), self.hole, []
+        rows, columns = (np.asarray(self.hole.all(axis, keepdims=True)) for axis in (1, 0))
+        image, left, maps = self.canvas(values), self.hole, list[np.ndarray]()
         for part in (self.hole & ~rows, rows & ~columns, rows & columns):
             left = left & ~part
             fill = step(image, part, left)
