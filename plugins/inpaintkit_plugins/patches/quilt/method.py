@@ -16,6 +16,7 @@ from inpaintkit_plugins.patches.quilt.uncertainty import uncertainty
 SIZE = 1.6  # a piece's first radius, in depths of the hole
 MOST, MOST_REPEATED = 0.33, 0.22  # its limit, against the side of the sources; less where they must serve many times
 THIN, LEAST = 24, 6  # the first radius in a thin hole, and the last in any
+STARVED, STARVED_PIECES = 8, 10  # a hole this many times the sources' side gets about this many radii across
 SMALL = 4  # in cells of the layout: smaller pieces need not fit well
 SHRINK, STRICT_SHRINK, GROWTH = 0.6, 0.5, 2.0
 
@@ -30,12 +31,14 @@ class Quilt(Method):
         canvas = Canvas(task)
         matcher, most = Matcher(canvas, task.seed), canvas.side * (MOST_REPEATED if canvas.repeating else MOST)
         copy_repeats(canvas)
-        fitted = most
+        # Where next to nothing is known, no size fits, and the smallest pieces would only be slow.
+        size = float(np.count_nonzero(task.hole)) ** 0.5
+        fitted, least = most, max(LEAST, round(size / STARVED_PIECES)) if size > STARVED * canvas.side else LEAST
         for y, x in _unfilled(canvas):
             # Under a strict standard, a piece much larger than the last one to fit is seldom worth trying.
             radius, tried = _first_radius(canvas, y, x, min(most, GROWTH * fitted) if canvas.strict else most), 0
             while canvas.todo[y, x]:
-                site, last = site_at(canvas.todo, y, x, max(radius, LEAST)), radius <= LEAST
+                site, last = site_at(canvas.todo, y, x, max(radius, least)), radius <= least
                 area = int(np.count_nonzero(site.wanted))
                 if last or not tried or area < 0.7 * tried:
                     fitted = max(radius, SMALL * canvas.layout_scale) if tried else max(fitted, radius)
