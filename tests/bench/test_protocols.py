@@ -20,6 +20,7 @@ HOLES = {
     "borehole-v1": "c717cbcc8600876e",
     "strips-v1": "c717cbcc8600876e",
     "coverage-v1": "69ccfa55cf629be2",
+    "walls-v1": "7d4aa999f06dbbb0",
     "square-v1": "6cf0aa6f4c87b65e",
     "strokes-v1": "5b38955352f40e2f",
 }

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import inpaintkit
 from inpaintkit.interfaces import Fill, Method, Task
+from inpaintkit_plugins.blas import one_blas_thread
 from inpaintkit_plugins.borehole.sinusoids import find_planes
 from inpaintkit_plugins.borehole.strata.calibration import calibrate
 from inpaintkit_plugins.borehole.strata.grain import grain
@@ -34,8 +34,7 @@ class StrataSmooth(Method):
         gaps = task.hole & _between_pads(known)
         error = np.zeros(gaps.shape, np.float32)
         if gaps.any():
-            # The products are so small that BLAS's threads would mostly wait for each other.
-            with threadpool_limits(1, "blas"):
+            with one_blas_thread():
                 log = Log(task.image, known, "x" in task.wrap)
                 self._finish(log, task, gaps, error, _estimate(log, gaps, error))
         others = task.hole & ~gaps

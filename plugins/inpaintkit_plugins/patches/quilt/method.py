@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from inpaintkit.interfaces import Fill, Method, Task
+from inpaintkit_plugins.blas import one_blas_thread
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.join import join
 from inpaintkit_plugins.patches.quilt.matching import Matcher
@@ -28,6 +29,10 @@ class Quilt(Method):
     window = 3072
 
     def fill(self, task: Task) -> Fill:
+        with one_blas_thread():
+            return self._fill(task)
+
+    def _fill(self, task: Task) -> Fill:
         canvas = Canvas(task)
         matcher, most = Matcher(canvas, task.seed), canvas.side * (MOST_REPEATED if canvas.repeating else MOST)
         copy_repeats(canvas)
