@@ -177,6 +177,14 @@ def test_dust_gets_the_grain_around_it():
     assert 0.9 < band(inpaintkit.inpaint(film, dust), 0.1, 1.5)[dust].std() / band(film, 0.1, 1.5)[dust].std() < 1.15
 
 
+def test_thousands_of_dead_pixels_keep_a_photograph_s_edges():
+    image, dead = data.astronaut()[:256, 128:384], np.random.default_rng(0).random((256, 256)) < 0.05
+    quilt, telea = (
+        abs(inpaintkit.inpaint(image, dead, model=m) - 1.0 * image)[dead].mean() for m in ("quilt", "telea")
+    )
+    assert quilt < telea
+
+
 def test_uncertainty_ranks_the_error_better_than_distance_and_is_in_the_image_s_units():
     advantages, ratios = [], []
     for seed, photograph in enumerate([data.astronaut(), data.coffee(), data.chelsea(), data.rocket()]):

@@ -68,7 +68,7 @@ def _rows_within(raster: Raster, depth: tuple[float, float] | None) -> np.ndarra
 
 
 def _wants_logarithm(raster: Raster, unknown: np.ndarray, scale: Scale) -> bool:
-    if scale == "linear" or (scale == "auto" and raster.values.dtype == np.uint8):  # a picture has its scale
+    if scale == "linear" or (scale == "auto" and raster.values.dtype in (np.uint8, bool)):  # a picture has its scale
         return False
     rows = np.flatnonzero(~unknown.all(axis=1))
     rows = rows[:: 1 + len(rows) * unknown.shape[1] // SAMPLE]

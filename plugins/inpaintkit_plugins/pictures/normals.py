@@ -18,7 +18,7 @@ def keep_unit_length(values: np.ndarray, filled: np.ndarray, hole: np.ndarray) -
     same_frame = hole.shape == values.shape[:2] == filled.shape[:2]
     sparse = np.s_[:: 1 + values.shape[0] // SAMPLE, :: 1 + values.shape[1] // SAMPLE]
     known = values[sparse][~hole[sparse]] if same_frame else values[sparse].reshape(-1, values.shape[2])
-    lengths = np.linalg.norm(known[:, :3] / half - 1, axis=1)
+    lengths = np.linalg.norm(known[:, :3].astype(float) / half - 1, axis=1)
     if len(lengths) < 100 or (np.abs(lengths - 1) < TOLERANCE).mean() < 0.98:
         return
     where = hole if hole.shape == filled.shape[:2] else np.ones(filled.shape[:2], bool)

@@ -12,6 +12,7 @@ from inpaintkit_plugins.patches.quilt.matching import Matcher
 from inpaintkit_plugins.patches.quilt.placing import place
 from inpaintkit_plugins.patches.quilt.repeats import copy_repeats
 from inpaintkit_plugins.patches.quilt.site import around, site_at
+from inpaintkit_plugins.patches.quilt.specks import copy_specks
 from inpaintkit_plugins.patches.quilt.uncertainty import uncertainty
 
 SIZE = 1.6  # a piece's first radius, in depths of the hole
@@ -36,6 +37,7 @@ class Quilt(Method):
         canvas = Canvas(task)
         matcher, most = Matcher(canvas, task.seed), canvas.side * (MOST_REPEATED if canvas.repeating else MOST)
         copy_repeats(canvas)
+        copy_specks(canvas)
         # Where next to nothing is known, no size fits, and the smallest pieces would only be slow.
         size = float(np.count_nonzero(task.hole)) ** 0.5
         fitted, least = most, max(LEAST, round(size / STARVED_PIECES)) if size > STARVED * canvas.side else LEAST
