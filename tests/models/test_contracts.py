@@ -138,7 +138,9 @@ class HardThreshold(Loss):
     ],
 )
 def test_a_broken_part_fails_with_its_rule(check, broken, rule, monkeypatch):
-    monkeypatch.setattr(registry, "find", lambda kind, name: registry.Entry(kind, name, "", "", "tests"))
-    monkeypatch.setattr(registry.Entry, "load", lambda entry: broken)
+    find, load = registry.find, registry.Entry.load
+    made_up = {kind: registry.Entry(kind, "broken", "", "", "tests") for kind in registry.KINDS}
+    monkeypatch.setattr(registry, "find", lambda kind, name: made_up[kind] if name == "broken" else find(kind, name))
+    monkeypatch.setattr(registry.Entry, "load", lambda entry: broken if entry.name == "broken" else load(entry))
     with pytest.raises(AssertionError, match=rule):
         check("broken")
