@@ -19,11 +19,11 @@ import torch
 from jobs import measure, scan
 
 from inpaintkit import from_pretrained
-from inpaintkit.datasets import holes
 from inpaintkit.hardware.device import has_bfloat16
 from inpaintkit.train import train
 from inpaintkit.train.batches import Batches
 from inpaintkit.train.stage import StageTrainer
+from inpaintkit_plugins.holes.shapes import Rectangles
 
 SIZES = {"small": (256, 256), "large": (2000, 3000)}
 
@@ -32,7 +32,7 @@ def case(size):
     """A picture, with about a fifth of its central 256 x 256 pixels missing."""
     hole = np.zeros(SIZES[size], bool)
     top, left = ((side - 256) // 2 for side in hole.shape)
-    hole[top : top + 256, left : left + 256] = holes.rectangles(256, 256, np.random.default_rng(0))
+    hole[top : top + 256, left : left + 256] = Rectangles().draw(256, 256, np.random.default_rng(0), Rectangles.share)
     return scan(*hole.shape, seed=0), hole
 
 
@@ -89,7 +89,7 @@ def calls(folder, models):
     for name in models:
         model = from_pretrained(name, device="cpu")
         for size in SIZES:
-            (image, hole), inside = case(size), Stopwatch(model.generator, "forward")
+            (image, hole), inside = case(size), Stopwatch(model.method, "fill")
             with inside.patch:
                 whole = seconds(lambda: model.inpaint(image, hole))  # noqa: B023
             own = median(np.reshape(inside.times, (10, -1)).sum(1)[1:])
@@ -128,7 +128,7 @@ PARTS = {part.__name__: part for part in (commands, calls, precision, training)}
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--models", default="weave,tmgan,saad,ce,glcic,cam,mean,telea,biharmonic,patchmatch", show_default=True)
+@click.option("--models", default="quilt,weave,tmgan,saad,ce,glcic,cam,telea,patchmatch", show_default=True)
 def main(parts, models):
     print(f"{os.cpu_count()} cores, {torch.backends.cpu.get_cpu_capability()}")
     for name in parts or PARTS:

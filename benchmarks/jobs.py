@@ -21,7 +21,9 @@ READ_AND_WRITE = """
 import pathlib, sys, inpaintkit.batch, inpaintkit.files
 inpaintkit.from_pretrained(*sys.argv[3:], device="cpu")
 document = inpaintkit.files.read(sys.argv[1])
-document.write(pathlib.Path(sys.argv[2]), [document.rasters[0].values.view()])
+values = document.rasters[0].values.copy()
+values[0, 0] ^= 1  # an unchanged file would only be copied
+document.write(pathlib.Path(sys.argv[2]), [values])
 """
 
 
@@ -101,7 +103,7 @@ def large(folder: Path, model: str | None, small: bool) -> None:
 def log(folder: Path, model: str | None, small: bool) -> None:
     options = (["--model", model] if model else []) + (["--rows=300", "--patchmatch-rows=100"] if small else [])
     subprocess.run([sys.executable, Path(__file__).with_name("logs.py"), "fill", *options], check=True)
-    print("Targets: 8 times as fast, at most 12 times the time, 6 GB.")
+    print("Targets: 10 times as fast, at most 12 times the time, 6 GB.")
 
 
 JOBS = {job.__name__: job for job in (boards, large, log)}

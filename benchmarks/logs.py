@@ -103,22 +103,21 @@ def formats(rows: int, columns: int, only: tuple[str, ...]) -> None:
 
 @main.command()
 @ROWS
-@click.option("--model", help="[default: the default model]")
+@click.option("--model", default="strata", show_default=True)
 @click.option("--patchmatch-rows", default=2500, show_default=True, help="PatchMatch is timed on this many rows.")
-def fill(rows: int, model: str | None, patchmatch_rows: int) -> None:
-    """Fill a DLIS log of 360 columns and one ten times as long, reading and writing included."""
-    ours, patchmatch = from_pretrained(model, device="cpu"), from_pretrained("patchmatch", device="cpu")
-    for need in "context", "window", "size":  # these decide the windows
-        setattr(patchmatch.generator, need, getattr(ours.generator, need))
-    per_row = []
-    for method, length in (patchmatch, patchmatch_rows), (ours, rows), (ours, 10 * rows):
+@click.option("--longer/--no-longer", default=True, help="Also fill a log ten times as long.")
+def fill(rows: int, model: str, patchmatch_rows: int, longer: bool) -> None:
+    """Fill a DLIS log of 360 columns, reading and writing included."""
+    ours, patchmatch, per_row = from_pretrained(model, device="cpu"), from_pretrained("patchmatch"), []
+    for method, length in [(patchmatch, patchmatch_rows), (ours, rows), (ours, 10 * rows)][: 2 + longer]:
         with TemporaryDirectory() as folder:
             write_dlis(Path(folder, "log.dlis"), synthetic(length, 360))
             with timed(f"{method.name}, {length} x 360") as seconds:
                 fill_file(Path(folder, "log.dlis"), Path(folder, "filled.dlis"), model=method)
         per_row.append(seconds[0] / length)
     print(f"Per row, {ours.name} is {per_row[0] / per_row[1]:.1f} times as fast as PatchMatch.")
-    print(f"Ten times the length takes {10 * per_row[2] / per_row[1]:.1f} times the time.")
+    if longer:
+        print(f"Ten times the length takes {10 * per_row[2] / per_row[1]:.1f} times the time.")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ from inpaintkit.cli import main
 
 
 def run() -> None:
-    # Importing torch makes a million objects that live for good, and the collector would walk them again and again,
-    # and once more on the way out. That is a quarter of a short command's time.
-    gc.set_threshold(200_000)
+    # The collector would walk all that torch's import creates again and again, and once more on the way out.
+    # That is a quarter of a short command's time.
+    gc.set_threshold(700_000)
     try:
         main()
     finally:

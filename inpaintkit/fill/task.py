@@ -9,6 +9,10 @@ from inpaintkit.errors import InpaintError
 from inpaintkit.fill.values import Scale, extremes
 from inpaintkit.interfaces import Fill, Method, Task
 
+# glibc hands freed memory back to the system, to be faulted in again page by page, until it has once freed a block
+# this large. With one freed, untouched, a small hole in 6 megapixels takes quilt 51 ms for 63, and tmgan 66 for 92.
+np.empty(31 << 20, np.uint8)
+
 
 def run_task(method: Method, task: Task, kept: tuple[slice, ...]) -> Fill:
     """Fill a task that is still in the picture's own type and units, and return its `kept` part in them."""

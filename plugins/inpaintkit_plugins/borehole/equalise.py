@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 GAIN_ROWS = 1024
 """Over this many rows, every button should have seen much the same rock."""
@@ -16,6 +15,8 @@ Cells = tuple[np.ndarray, np.ndarray]
 
 def dead_buttons(values: np.ndarray, measured: np.ndarray) -> np.ndarray:
     """The cells of buttons that hardly vary while their neighbours do, or that follow neither neighbour."""
+    from scipy.ndimage import median_filter  # slow to import, and every fill loads this module
+
     dead = np.zeros_like(measured)
     for cells, _ in _windows(measured, DEAD_ROWS):
         seen = measured[cells]

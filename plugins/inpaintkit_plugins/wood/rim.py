@@ -1,7 +1,6 @@
 """Give a repair at the board's edge the scan's own rim: its blur, its shade and its raggedness."""
 
 import numpy as np
-from scipy import ndimage
 
 from inpaintkit_plugins.wood.conveyor import Edge, beside
 from inpaintkit_plugins.wood.tone import like
@@ -25,6 +24,8 @@ def mend_rim(filled: np.ndarray, hole: np.ndarray, flawed: np.ndarray, ignore: n
 
     The wood must have been filled up to the edge, since the copy takes on its colour and fades into it.
     """
+    from scipy import ndimage  # slow to import, and every fill loads this module
+
     covered = np.zeros(hole.shape, bool)
     picture, hole, flawed = edge.turned(np.atleast_3d(filled)), edge.turned(hole), edge.turned(flawed)
     height, width = hole.shape
@@ -59,6 +60,8 @@ def mend_rim(filled: np.ndarray, hole: np.ndarray, flawed: np.ndarray, ignore: n
 
 
 def _colour_by_row(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    from scipy import ndimage
+
     rows, everywhere = np.flatnonzero(visible.any(1)), np.arange(len(pixels))
     means = (pixels * visible[..., None])[rows].sum(1) / visible[rows].sum(1, keepdims=True)
     colours = np.column_stack([np.interp(everywhere, rows, channel) for channel in means.T])
