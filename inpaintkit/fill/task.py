@@ -10,7 +10,7 @@ from inpaintkit.fill.values import Scale, extremes
 from inpaintkit.interfaces import Fill, Method, Task
 
 # glibc hands freed memory back to the system, to be faulted in again page by page, until it has once freed a block
-# this large. With one freed, untouched, a small hole in 6 megapixels takes quilt 51 ms for 63, and tmgan 66 for 92.
+# this large. With one freed, untouched, a small hole in 6 megapixels takes quilt 52 ms for 63, and weave 50 for 76.
 np.empty(31 << 20, np.uint8)
 
 
