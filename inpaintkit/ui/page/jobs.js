@@ -19,7 +19,8 @@ function run(action, details, isNeeded = () => true) {
     if (ticket !== cancellations || !isNeeded(picture)) return false;
     await picture.send(action, order);
     await picture.idle();
-    if (picture.state.outcome.end !== "done") cancellations++;
+    // A cancel has counted itself, and must not drop what was asked for after it.
+    if (ticket === cancellations && picture.state.outcome.end !== "done") cancellations++;
     return ticket === cancellations;
   });
   turns = turn.catch(() => {});
