@@ -59,7 +59,7 @@ def stand_ins(tmp_path, monkeypatch):
         Path(folder).mkdir()
         for texture in data.grass, data.gravel, data.brick:
             Image.fromarray(texture()[:128, :128]).save(f"{folder}/{texture.__name__}.png")
-    for name in "wall", "photo", "board":
+    for name in "wall", "photo":
         Image.fromarray(data.brick()[:128, :128]).save(f"{name}.png")
         Image.fromarray(np.pad(np.ones((20, 20), bool), 54)).save(f"{name}_mask.png")
     Path("mine.toml").write_text(load_recipe("tmgan").to_toml())
