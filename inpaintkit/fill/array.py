@@ -48,7 +48,8 @@ def fill_array(
     if source is not None and not method.copies:  # all that it sees gets into its fill
         unknown, source = unknown | ~source, None
     source = None if source is None else source & ~unknown
-    if hole.any() and (unknown.all() or (source is not None and not source.any())):
+    sources = 0 if source is None else np.count_nonzero(source)
+    if hole.any() and (unknown.all() or (source is not None and not sources)):
         raise InpaintError(
             f"The hole covers {hole.mean():.0%} of the picture, and no pixel is left to fill it from."
             " If white means keep, add `invert_mask=True`."
@@ -67,7 +68,7 @@ def fill_array(
             None if guide is None else window.cut(np.atleast_3d(guide)),
             with_uncertainty,
         )
-        if source is not None and np.count_nonzero(task.source) < min(np.count_nonzero(source) / 2, known.size / 4):
+        if source is not None and np.count_nonzero(task.source) < min(sources / 2, known.size / 4):
             task = _with_far_sources(task, pixels, source, window)
         if not task.source.any():
             raise InpaintError(

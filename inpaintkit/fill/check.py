@@ -51,7 +51,9 @@ class Check:
 def check(pipeline: Pipeline, planned: Planned) -> Check:
     """Score the model and the domain's baseline on strips or patches that are about as wide as the real gaps."""
     raster, plan = planned.request.raster, planned.plan
-    unknown = reduce(np.logical_or, [mask for mask in (plan.ignore, planned.ignore) if mask is not None], plan.hole)
+    unknown = reduce(
+        np.logical_or, [mask for mask in (plan.ignore, planned.request.ignore) if mask is not None], plan.hole
+    )
     if plan.logarithmic:
         unknown = unknown | not_finite(logarithm(raster.values))
     hidden = _hide(unknown, plan, *_patch_size(plan))

@@ -32,8 +32,6 @@ class Planned:
     request: Request
     domain: Domain
     plan: Plan
-    ignore: np.ndarray | None
-    source: np.ndarray | None
 
 
 def claimant(request: Request) -> str:
@@ -91,12 +89,13 @@ class Pipeline:
             None if given is None else files.hole_from(self.paired(given, raster.path), shape)
             for given in (options.ignore, options.source)
         )
-        plan = domain.plan(replace(request, ignore=ignore, source=source))
+        request = replace(request, ignore=ignore, source=source)
+        plan = domain.plan(request)
         if plan.hole.shape != shape and (options.check or ignore is not None or source is not None):
             raise InpaintError("`ignore`, `source` and `check` are for fills that keep the picture's frame.")
         if ignore is not None and mask is None:  # what was not marked by hand is not filled against the user's word
             plan = replace(plan, hole=plan.hole & ~ignore, ignore=_union(plan.ignore, plan.hole & ignore))
-        return Planned(request, domain, plan, ignore, source)
+        return Planned(request, domain, plan)
 
     def _marks(self, raster: Raster, mask: Any) -> Marks | None:
         options, shape = self.options, (raster.values.shape[0], raster.values.shape[1])
@@ -118,7 +117,8 @@ class Pipeline:
         progress: Progress | None = None,
     ) -> Fill:
         """The filled values and, if asked for, their uncertainty; both in the raster's units."""
-        raster, plan, wrap = planned.request.raster, planned.plan, planned.request.wrap
+        request, plan = planned.request, planned.plan
+        raster, wrap = request.raster, request.wrap
         if not plan.hole.any():
             logger.warning("There is nothing to fill, so %s is unchanged.", raster.name or "the image")
         guide = None if model or self.options.guide is None else self.load(self.options.guide)
@@ -130,9 +130,9 @@ class Pipeline:
         def step(
             values: np.ndarray, hole: np.ndarray, ignore: np.ndarray | None, source: np.ndarray | None = None
         ) -> Fill:
-            if planned.source is not None:
-                source = planned.source if source is None else source & planned.source
-            scaled, ignore = logarithm(values) if plan.logarithmic else values, _union(ignore, planned.ignore)
+            if request.source is not None:
+                source = request.source if source is None else source & request.source
+            scaled, ignore = logarithm(values) if plan.logarithmic else values, _union(ignore, request.ignore)
             fill = fill_array(
                 model.method,
                 scaled,
@@ -150,7 +150,7 @@ class Pipeline:
         fill = plan.fill(raster.values, step)
         if fill.image is not raster.values:
             planned.domain.finish(raster, fill.image, plan)
-        if planned.request.hole is None and plan.hole.shape == raster.values.shape[:2]:
+        if request.hole is None and plan.hole.shape == raster.values.shape[:2]:
             _keep_measured(raster, fill.image)
         if with_uncertainty and fill.uncertainty is None:  # a plan that had no step to take
             return Fill(fill.image, np.zeros(plan.hole.shape, np.float32))
