@@ -35,8 +35,9 @@ class Record:
         for path in targets:
             require_content(path)
         first, outputs = next(iter(targets.items()))
-        inputs = [*targets, *self.pipeline.mask_files(mask, first)]
-        return digest(self.settings, *map(self.content, inputs), f"{not outputs.uncertainty} {not outputs.preview}")
+        masks, extras = self.pipeline.mask_files(mask, first), f"{not outputs.uncertainty} {not outputs.preview}"
+        meanings = [str(pair) for path in masks for pair in self.pipeline.labels.meanings(path).items()]
+        return digest(self.settings, *map(self.content, [*targets, *masks]), extras, *meanings)
 
     def holds(self, key: str, outputs: Outputs) -> bool:
         return all(

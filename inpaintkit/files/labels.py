@@ -69,6 +69,14 @@ class LabelReader:
                     return marks
         return Marks(hole)
 
+    def meanings(self, path: Path) -> dict[str, str]:
+        """What the numbers in this file stand for, which other files may say."""
+        names: dict[str, str] = {}
+        for reader in self._readers(path):
+            with suppress(Exception):  # `marks` reports what matters
+                names |= {label: name for label, name in reader.classes(path).items() if label != name}
+        return names
+
     def with_found(self, marks: Marks | None, finder: Finder, found: list[Region], shape: tuple[int, int]) -> Marks:
         """Add a finder's regions. Where there are no labels, `classes` choose among these."""
         wanted = set(map(_plain, self.classes)) if marks is None else set()

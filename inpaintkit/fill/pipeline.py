@@ -115,8 +115,12 @@ class Pipeline:
         model: Model | None = None,
         with_uncertainty: bool = False,
         progress: Progress | None = None,
+        finish: bool = True,
     ) -> Fill:
-        """The filled values and, if asked for, their uncertainty; both in the raster's units."""
+        """The filled values and, if asked for, their uncertainty; both in the raster's units.
+
+        Without `finish`, the caller passes the result to the domain's last correction itself.
+        """
         request, plan = planned.request, planned.plan
         raster, wrap = request.raster, request.wrap
         if not plan.hole.any():
@@ -148,7 +152,7 @@ class Pipeline:
             return _from_logarithms(fill, values, hole) if plan.logarithmic else fill
 
         fill = plan.fill(raster.values, step)
-        if fill.image is not raster.values:
+        if finish and fill.image is not raster.values:
             planned.domain.finish(raster, fill.image, plan)
         if request.hole is None and plan.hole.shape == raster.values.shape[:2]:
             _keep_measured(raster, fill.image)

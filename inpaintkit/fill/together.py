@@ -29,7 +29,7 @@ def fill_together(pipeline: Pipeline, planned: Planned, rasters: Sequence[Raster
     if how.get("with_uncertainty"):
         raise InpaintError("Maps that are filled `together` have no common unit for an uncertainty. Leave one out.")
     stack = Raster(np.dstack([raster.values for raster in rasters]))
-    filled = pipeline.fill(replace(planned, request=replace(planned.request, raster=stack)), **how).image
+    filled = pipeline.fill(replace(planned, request=replace(planned.request, raster=stack)), finish=False, **how).image
     fills, ends = [], np.cumsum([np.atleast_3d(raster.values).shape[2] for raster in rasters])
     for raster, part in zip(rasters, np.split(filled, ends[:-1], axis=2), strict=True):
         rounded = np.rint(part) if raster.values.dtype.kind != "f" and part.dtype.kind == "f" else part

@@ -171,3 +171,19 @@ def test_a_logs_companion_is_written_and_is_no_input(texture, load):
     assert np.array_equal(load("once/well.npy.mask.png"), np.isnan(values))
     batch = fill_files("once", "twice", model="telea")
     assert (len(batch.results), batch.failures) == (1, {})
+
+
+def test_an_edited_class_list_makes_another_job(photo):
+    for folder in "boards", "labels":
+        Path(folder).mkdir()
+    Image.fromarray(photo).save("boards/a.png")
+    Path("labels/a.txt").write_text("0 0.3 0.3 0.2 0.2\n1 0.7 0.7 0.2 0.2\n")
+
+    def fill(names):
+        Path("classes.txt").write_text(names)
+        return fill_files("boards", "out", mask="labels", classes=["stain"], model="mean")
+
+    assert not fill("stain\ncrack").skipped
+    assert fill("stain\ncrack\n").skipped
+    edited = fill("crack\nstain")
+    assert edited.failures and not edited.skipped
