@@ -173,7 +173,7 @@ def test_a_horizon_is_carried_across():
 
 def test_dust_gets_the_grain_around_it():
     film = np.uint8(120 + 30 * np.sin(ROWS / 30) + 12 * cv2.GaussianBlur(noise(1), (0, 0), 0.7))
-    dust = np.hypot(ROWS % 37 - 18, COLUMNS % 41 - 20) < 1 + ROWS // 64
+    dust = np.hypot(ROWS % 19 - 9, COLUMNS % 21 - 10) < 1 + ROWS // 64
     assert 0.9 < band(inpaintkit.inpaint(film, dust), 0.1, 1.5)[dust].std() / band(film, 0.1, 1.5)[dust].std() < 1.15
 
 

@@ -11,7 +11,9 @@ Box = tuple[slice, slice]
 def halve(planes: np.ndarray) -> np.ndarray:
     """An odd side's last cell counts twice."""
     if planes.ndim == 3:
-        return np.array([halve(plane) for plane in planes])
+        if planes.shape[1] % 2:
+            planes = np.concatenate([planes, planes[:, -1:]], 1)
+        return halve(planes.reshape(-1, planes.shape[2])).reshape(len(planes), planes.shape[1] // 2, -1)
     height, width = planes.shape
     if height % 2 or width % 2:
         planes = cv2.copyMakeBorder(planes, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
@@ -33,6 +35,29 @@ def enlarge(planes: np.ndarray, shape: Sequence[int], factor: int = 2) -> np.nda
 def rescale(planes: np.ndarray, scale: int, wanted: int, shape: Sequence[int]) -> np.ndarray:
     """From one scale to the `wanted` one, at which the picture has `shape`."""
     return shrink(planes, wanted // scale) if wanted >= scale else enlarge(planes, shape, scale // wanted)
+
+
+def scaled(box: Box, scale: int) -> Box:
+    rows, columns = (slice(part.start // scale, -(-part.stop // scale)) for part in box)
+    return rows, columns
+
+
+def bounds(mask: np.ndarray, margin: int, step: int = 1) -> Box:
+    """The box around all that is set, and a margin. It starts on multiples of `step`."""
+    left, top, wide, tall = cv2.boundingRect(mask.view(np.uint8))
+    rows, columns = (
+        slice(max(first - margin, 0) // step * step, min(first + length + margin, side))
+        for first, length, side in zip((top, left), (tall, wide), mask.shape, strict=True)
+    )
+    return rows, columns
+
+
+def cropped(planes: np.ndarray, top: int, left: int, shape: Sequence[int]) -> np.ndarray:
+    """A copy of a part, with zeros where it lies outside the picture."""
+    part = planes[..., max(top, 0) : max(top + shape[0], 0), max(left, 0) : max(left + shape[1], 0)]
+    padded = np.zeros((*planes.shape[:-2], *shape), planes.dtype)
+    padded[..., max(-top, 0) :, max(-left, 0) :][..., : part.shape[-2], : part.shape[-1]] = part
+    return padded
 
 
 def blur(plane: np.ndarray, sigma: float) -> np.ndarray:

@@ -4,13 +4,13 @@ It changes little along a horizon, a grain or a course of bricks, so sources are
 "Statistics of Patch Offsets for Image Completion", 2012).
 """
 
+import cv2
 import numpy as np
 
 from inpaintkit_plugins.patches.layout.pyramid import Pyramid
-from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, lags, spectrum
+from inpaintkit_plugins.patches.planes import correlated, fast_size, inverse, spectrum
 
 CELLS = 160**2  # the picture is looked at no larger than this
-POWER, FALL = 10, 1.5  # how sharply a prediction favours the picture's run, and falls off with distance
 LEAST_OVERLAP, MOST_SHIFTS = 0.2, 256
 LEAST, MOST = 0.1, 2.0
 
@@ -24,29 +24,29 @@ class Changes:
         errors, pairs = _self_differences(level.features, known, size)
         # A shift that leaves few pairs tells little, and counts as usual.
         usual, doubt = errors.sum() / (pairs.sum() + 1e-6) + 1e-6, 0.05 * pairs[0, 0] + 1
-        self.scale, self.level = level.scale, level
+        self.scale = level.scale
         self.table = np.fft.fftshift(np.clip((errors / usual + doubt) / (np.maximum(pairs, 0) + doubt), LEAST, MOST))
-
-    def predict(self) -> np.ndarray:
-        """Each pixel's features as a mean of the known ones, which count most along the picture's run."""
-        table, known = np.fft.ifftshift(self.table), (self.level.known > 0.5).astype(np.float32)
-        lag = lags(table.shape)
-        rings = lag.astype(int)
-        typical = np.bincount(rings.ravel(), table.ravel()) / np.bincount(rings.ravel())
-        kernel = np.minimum(typical[rings] / table, 3) ** POWER / (1 + np.square(lag)) ** FALL
-        packed = spectrum(kernel, table.shape)
-        planes = np.concatenate([self.level.features * known, known[None]]).astype(float)
-        sums = np.array([inverse(correlated(spectrum(plane, table.shape), packed)) for plane in planes])
-        sums = sums[:, : known.shape[0], : known.shape[1]]
-        return (sums[:-1] / np.maximum(sums[-1], 1e-12)).astype(np.float32)
 
     def under(self, down: np.ndarray, across: np.ndarray, scale: int) -> np.ndarray:
         """For shifts at `scale`, which broadcast together: 1 where the picture changes by the usual amount."""
-        rows, columns = (
-            np.clip(shifts * np.float32(scale / self.scale) + (side // 2 + 0.5), 0, side - 1).astype(np.int32)
-            for shifts, side in zip((down, across), self.table.shape, strict=True)
-        )
-        return self.table.take(rows * self.table.shape[1] + columns)
+        return self.table.take(self._index(down, scale, 0) * self.table.shape[1] + self._index(across, scale, 1))
+
+    def under_all(self, down: np.ndarray, across: np.ndarray, scale: int) -> np.ndarray:
+        """For every pair of these shifts, as rows and columns."""
+        return self.table.take(self._index(down, scale, 0), 0).take(self._index(across, scale, 1), 1)
+
+    def least(self, count: int, scale: int) -> list[tuple[int, int, float]]:
+        """The shifts at `scale` under which the picture best repeats, and its change under each."""
+        rows, columns = np.nonzero(self.table == cv2.erode(self.table, np.ones((5, 5), np.uint8)))
+        shifts = np.array([rows, columns]) - np.array(self.table.shape)[:, None] // 2
+        changes, lengths = self.table[rows, columns], np.hypot(*shifts)
+        best = np.argsort(changes * (1 + lengths / 100), kind="stable")
+        best = best[(lengths[best] > 3) & (changes[best] < 1)][:count]
+        return list(zip(*(shifts[:, best] * self.scale // scale).tolist(), changes[best].tolist(), strict=True))
+
+    def _index(self, shifts: np.ndarray, scale: int, axis: int) -> np.ndarray:
+        side = self.table.shape[axis]
+        return np.clip(shifts * np.float32(scale / self.scale) + (side // 2 + 0.5), 0, side - 1).astype(np.int32)
 
 
 def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> np.ndarray:

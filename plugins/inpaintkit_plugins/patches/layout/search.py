@@ -59,9 +59,6 @@ class Search:
         self._choose(guess, proposals)
         return None if expected is None else expected + grid.tones_for(colours, expected)[..., None]
 
-    def _steering(self, down: np.ndarray, across: np.ndarray) -> np.ndarray | float:
-        return self.changes.under(down, across, self.scale) if self.changes else 1.0
-
     def _borrowed(self) -> np.ndarray:
         return self.grid.at[:, None] + (self.grid.origin - self.grid.at)[self.neighbours]
 
@@ -76,7 +73,8 @@ class Search:
         cost = (mismatch + COST_FLOOR) * (1 + NEARNESS * self.scale * distance) * (1 + BARRED_COST * barred) + barred
         # A patch matches the guess in its own place perfectly, and would keep it smooth for ever.
         cost *= 1 + 1000 * (np.maximum(barred - self.cleanest - BARRED_SLACK, 0) + (distance == 0))
-        chosen = np.arange(grid.count), (cost * self._steering(down, across)).argmin(1)
+        steered = cost * self.changes.under(down, across, self.scale) if self.changes else cost
+        chosen = np.arange(grid.count), steered.argmin(1)
         grid.origin, grid.cost, grid.tones = places[chosen], cost[chosen], offsets[chosen] * -TONE
 
     @cached_property
@@ -114,11 +112,7 @@ class Search:
             np.square(there).sum(1, keepdims=True),
             BARRED_COST * grid.barred[pool, None],
         ]
-        distances = np.hstack(queries) @ np.hstack(keys).T
-        if self.changes and not self.rim_only:
-            distances += np.einsum("ncp,ncp,np->n", targets, targets, trust)[:, None] + COST_FLOOR
-            distances *= self._steering(there[:, 0] - here[:, :1], there[:, 1] - here[:, 1:])
-        return distances
+        return np.hstack(queries) @ np.hstack(keys).T
 
 
 def _centred(patches: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.grid import PatchGrid
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS, Pyramid
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS, Level
 from inpaintkit_plugins.patches.layout.search import Search
 from inpaintkit_plugins.patches.planes import enlarge
 
@@ -25,14 +25,16 @@ class Layout(NamedTuple):
 
 
 def lay_out(
-    pyramid: Pyramid, changes: Changes | None = None, *, expect: bool = False, guided: bool = False
+    levels: list[Level], changes: Changes | None = None, *, expect: bool = False, guided: bool = False, rounds: int = 3
 ) -> Iterator[Layout]:
-    """The layout at each level, from the coarsest to half size. `expect` applies from quarter size on.
+    """The layout at each of a pyramid's `levels`, from the coarsest, which gets the most `rounds`.
+
+    `expect` applies from quarter size on.
 
     With `changes`, it copies along the picture's run. If the first guess is `guided`, its colours stay.
     """
     above: Layout | None = None
-    for rank, level in enumerate(reversed(pyramid.levels)):
+    for rank, level in enumerate(reversed(levels)):
         scale = level.scale
         grid = PatchGrid(*level.masks(), *(FINE_PATCHES if scale == 2 else COARSE_PATCHES))
         # The top levels lay the hole out. Below them, the first guess would only wash out what they found.
@@ -46,7 +48,7 @@ def lay_out(
             guess += (start - first) * (grid.hole.ravel() * np.float32(1 - GUIDE_PULL * (rank == 1)))
             grid.retone(guess[:COLOURS])
             vote(grid, guess)[:held] = first[:held]
-        for _ in range(3 if rank == 0 else laying_out):
+        for _ in range(rounds if rank == 0 else laying_out):
             search.explore(guess)
             vote(grid, guess)[:held] = first[:held]
             guess += GUIDE_PULL * (first - guess)

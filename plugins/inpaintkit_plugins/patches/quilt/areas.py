@@ -5,42 +5,38 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS
-from inpaintkit_plugins.patches.planes import Box, fast_size, shrink, spectrum
+from inpaintkit_plugins.patches.planes import Box, fast_size, spectrum
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
-from inpaintkit_plugins.patches.quilt.target import detail_of, detail_scale
 
-SIDE, STEP, OVERHANG = 128, 32, 6  # in cells of the site's scale
-SMALL_SIDE = 84  # for specks and scratches, whose pieces are many and match almost anywhere
+SIDE, STEP, OVERHANG = 116, 32, 6  # in cells of the site's scale; with its overhangs, a side is quick to transform
+SMALL_SIDE = 68  # for specks, scratches and scraps, whose pieces are many and match almost anywhere
 RICH = 0.4  # an area has at least this share of the richest one's sources
 KEPT = 48
+SEARCHED = [0, 1, 3, 4]  # the third colour is too faint to be worth a transform
 
 
 class Area(NamedTuple):
-    """All but `box` and `size` are spectra, and all but `detail` are at the site's scale."""
+    """All but `box` and `size` are spectra."""
 
     box: Box
     size: tuple[int, ...]
     features: list[np.ndarray]
-    colour_squares: np.ndarray
-    contrast_squares: np.ndarray
-    detail_squares: np.ndarray
+    main_squares: np.ndarray
+    other_squares: np.ndarray
     source: np.ndarray
-    detail: np.ndarray
 
 
 class Areas:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas = canvas
         self._areas: dict[tuple[int, ...], Area] = {}
-        self._corners: dict[int, np.ndarray] = {}
+        self._corners: dict[tuple[int, int], np.ndarray] = {}
 
-    def near(self, scale: int, cells: Box) -> Area:
+    def near(self, scale: int, cells: Box, side: int) -> Area:
         """The nearest area that is rich in sources."""
-        side = SMALL_SIDE if self.canvas.attainable is None else SIDE
-        if scale not in self._corners:
-            self._corners[scale] = _rich_corners(self.canvas.level(scale).source, side)
-        corners = self._corners[scale]
+        if (scale, side) not in self._corners:
+            self._corners[scale, side] = _rich_corners(self.canvas.level(scale).source, side)
+        corners = self._corners[scale, side]
         apart = corners - np.array([(part.start + part.stop - side) / 2 for part in cells])
         key = (scale, side, *corners[np.square(apart).sum(1).argmin()].tolist())
         if key not in self._areas:
@@ -50,18 +46,11 @@ class Areas:
         return self._areas[key]
 
     def _area(self, scale: int, side: int, top: int, left: int) -> Area:
-        features = self.canvas.level(scale).features[:, top : top + side, left : left + side]
+        features = self.canvas.level(scale).features[SEARCHED, top : top + side, left : left + side]
         box = np.s_[top : top + features.shape[1], left : left + features.shape[2]]
-        size = fast_size(*(length + 2 * OVERHANG for length in features.shape[1:]))
-        ratio = scale // (fine := detail_scale(scale))
-        part = tuple(slice(span.start * ratio, span.stop * ratio) for span in box)
-        known = (self.canvas.known if fine == 1 else self.canvas.level(fine).known)[part].astype(np.float32)
-        detail, squares = detail_of(self.canvas.main(fine)[part] * known, known, ratio), np.square(features)
-        energies = squares[:COLOURS].sum(0), squares[COLOURS:].sum(0), shrink(np.square(detail), ratio)
-        colour, contrast, fineness = (spectrum(plane, size) for plane in energies)
-        source = spectrum(self.canvas.level(scale).source[box], size)
-        spectra = [spectrum(plane, size) for plane in features]
-        return Area(box, size, spectra, colour, contrast, fineness, source, spectrum(detail, [ratio * n for n in size]))
+        size, squares = fast_size(*(length + 2 * OVERHANG for length in features.shape[1:])), np.square(features)
+        others = squares[0], squares[1:].sum(0), self.canvas.level(scale).source[box]
+        return Area(box, size, [spectrum(plane, size) for plane in features], *(spectrum(one, size) for one in others))
 
 
 def _rich_corners(source: np.ndarray, side: int) -> np.ndarray:

@@ -6,17 +6,16 @@ import cv2
 import numpy as np
 
 from inpaintkit.interfaces import Task
-from inpaintkit_plugins.patches.layout.changes import Changes
-from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
-from inpaintkit_plugins.patches.layout.solve import lay_out
-from inpaintkit_plugins.patches.planes import Box, blur, depth_in, grown, rescale
+from inpaintkit_plugins.compiled import compiled
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS, FEATURES, Level, Pyramid
+from inpaintkit_plugins.patches.planes import Box, blur, depth_in, rescale, scaled, shrink
 from inpaintkit_plugins.patches.quilt.classes import measured_channels
+from inpaintkit_plugins.patches.quilt.plan import Plan
 
-LAYOUT_DEPTH = 24  # the layout stops at the first scale where the hole is over half as deep as this
 LAYOUT_REACH, REPEATING_REACH = 12, 0.06  # how far in it is trusted: in its cells, and as a share of the sources
-DRAWN_MISS = 0.02
-THIN = 8  # a hole that is nowhere deeper needs none
-RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
+DETAIL = 9  # in cells
+FILL_TRUST = 0.6  # against a known pixel
+TRUST, OPEN = FEATURES, FEATURES + 1
 
 
 class Canvas:
@@ -29,73 +28,69 @@ class Canvas:
         self.count = 0
         self.measured = measured_channels(self.image, self.known)
         self.pyramid = pyramid = Pyramid(self.image, self.known, self.hole, self.source, task.guide)
-        self.colours = pyramid.colours
+        self.colours, self.main = pyramid.colours, pyramid.main
+        self.plan = Plan(pyramid, guided=task.guide is not None, drawn=not self.measured.any())
 
-        self.layout_scale, self.layout = 2, pyramid.levels[0].features
-        self.mismatch: np.ndarray | None = None
-        """At the layout's scale, the squared miss that small patches leave."""
-        self.attainable: np.ndarray | None = None
-        """That, as the standard by which pieces are judged."""
-        self.changes = Changes(pyramid) if pyramid.depth > THIN else None
-        if self.changes:
-            if task.guide is None:
-                pyramid.follow(self.changes.predict(), self.changes.level)
-            for found in lay_out(pyramid, self.changes, guided=task.guide is not None):
-                if found.scale <= max(4, pyramid.depth / LAYOUT_DEPTH * 2):
-                    break
-            self.layout_scale, self.layout = found.scale, found.features.copy()
-            self.mismatch = self.attainable = found.grid.mismatch()
-            if task.guide is None:
-                _keep_within_rims(self.layout, pyramid.levels[found.scale.bit_length() - 2])
-            else:  # a shape that no small patch has must still be followed
-                self.attainable = np.minimum(self.attainable, np.median(self.attainable[self.attainable > 0]))
-            if not self.measured.any():  # in a drawing, no join can hide a miss, and every shape is an object
-                self.attainable = np.minimum(self.attainable, DRAWN_MISS)
         sources = np.count_nonzero(self.source)
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""
-        self.strict = self.layout_scale > 4 and not self.repeating
+        self.strict = self.plan.scale > 4 and not self.repeating
         """In a large hole, a piece can hold a whole object or carry a line far off, and more tries cost little."""
-        self.reach = min(LAYOUT_REACH * self.layout_scale, REPEATING_REACH * self.side if self.repeating else np.inf)
+        self.reach = min(LAYOUT_REACH * self.plan.scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
+        self._details: dict[int, np.ndarray] = {}
+        half = self.level(2)
+        self.state = np.concatenate([half.features, [half.known, half.hole]])
+        """At half size, as pieces are laid: the features, the TRUST in each cell, and the share that is still OPEN."""
+        self.used = np.zeros_like(half.known)
+        """At half size, how often each place has been copied."""
 
     def level(self, scale: int) -> Level:
-        """The picture at this scale, with the layout in the hole."""
+        """The picture at this scale before any piece was laid, with the layout in the hole."""
         if scale not in self._levels:
             level = next((level for level in self.pyramid.levels if level.scale == scale), None)
             if level is None:
                 level = self.level(scale // 2).halved()
-            elif self.layout is not level.features:
-                layout = rescale(self.layout, self.layout_scale, scale, level.known.shape)
-                level.features = np.where(level.hole > 0.3, layout, level.features)
+            elif self.plan.features is not level.features:
+                layout = rescale(self.plan.features, self.plan.scale, scale, level.known.shape)
+                np.copyto(level.features, layout, where=level.hole > 0.3)
             self._levels[scale] = level
         return self._levels[scale]
 
-    def main(self, scale: int) -> np.ndarray:
-        """The main colour, before any piece was placed."""
-        return self.pyramid.main if scale == 1 else self.level(scale).features[0]
+    def detail(self, scale: int) -> np.ndarray:
+        """What the known pixels' main colour has at this scale, and loses a few scales up."""
+        if scale not in self._details:
+            level = self.level(max(scale, 2))
+            main, known = (self.main, self.known) if scale == 1 else (level.features[0], level.masks()[0])
+            share, box = known.astype(np.float32), (DETAIL, DETAIL)
+            self._details[scale] = (main - cv2.blur(main * share, box) / (cv2.blur(share, box) + 1e-6)) * share
+        return self._details[scale]
+
+    def now(self, box: Box, scale: int, planes: slice | int = np.s_[:]) -> np.ndarray:
+        """The `state` in a full-size box, at this scale."""
+        return shrink(self.state[planes, *scaled(box, 2)], scale // 2)
 
     def doubt(self, box: Box, scale: int) -> np.ndarray:
         """At `scale`, how little the layout says: 0 at the rim and under a guide, and 1 where its trust has halved."""
         return np.square(np.minimum(self.depth[box][::scale, ::scale] / self.reach, 100)) * (self.guide is None)
 
-    def lay(self, box: Box, origin: np.ndarray, taken: np.ndarray, values: np.ndarray) -> None:
-        """Put down a piece: the (n, C) `values` in the `taken` pixels of `box`."""
-        self.count += 1
-        self.image[box][taken] = values
-        np.copyto(self.origin[box], origin, where=taken)
-        np.copyto(self.pieces[box], self.count, where=taken)
-        self.filled[box] |= taken
-        self.todo[box] &= ~taken
+    def lay(self, places: np.ndarray, origins: np.ndarray, tone: np.ndarray | None = None, pieces: int = 1) -> None:
+        """Copy the pixels at the flat `origins` to `places`, and add `tone`: as one piece, or as one for each."""
+        pixels = self.image.reshape(self.hole.size, -1)
+        _copy(pixels, places, origins, np.zeros_like(pixels[0]) if tone is None else tone)
+        self.origin.ravel()[places], self.pieces.ravel()[places] = origins, self.count + 1 + np.arange(pieces)
+        self.filled.ravel()[places], self.count = True, self.count + pieces
+        colours = self.colours.to_features, self.colours.origin.ravel()
+        _describe(self.image, places, origins, *colours, self.main, self.todo, self.state, self.used)
 
     def starts(self) -> np.ndarray:
-        """The hole's flat places from the rim inwards; at one depth, those on the strongest edges come first."""
-        edges = blur(np.abs(self.layout[0] - blur(self.layout[0], 1.5)), 1.5)
-        places = np.flatnonzero(self.hole)
-        rows, columns = np.divmod(places, self.hole.shape[1])
-        strength = edges[rows // self.layout_scale, columns // self.layout_scale] / (edges.max() + 1e-9)
-        key = 64 * np.rint(np.minimum(self.depth.ravel()[places] / 1.5 + 0.2, 1000)) + 63 * (1 - strength)
-        return places[np.argsort(key.astype(np.uint16), kind="stable")]
+        """The hole's flat places at half size, from the rim inwards. At one depth, the strongest edges come first."""
+        layout, ratio = self.plan.features[0], self.plan.scale // 2
+        edges = blur(np.abs(layout - blur(layout, 1.5)), 1.5)
+        rows, columns = np.nonzero(self.state[OPEN] > 0)
+        strength = edges[rows // ratio, columns // ratio] / (edges.max() + 1e-9)
+        key = 64 * np.rint(np.minimum(self.depth[2 * rows, 2 * columns] / 3 + 0.1, 1000)) + 63 * (1 - strength)
+        return (rows * self.state.shape[2] + columns)[np.argsort(key.astype(np.uint16), kind="stable")]
 
     @cached_property
     def nearest_source(self) -> np.ndarray:
@@ -105,22 +100,47 @@ class Canvas:
         return np.flatnonzero(self.source).astype(np.int32)[labels.view(np.int32) - 1]
 
 
-def _keep_within_rims(layout: np.ndarray, level: Level) -> None:
-    """A hole shows nothing that its surroundings lack, however well another car or knot would fit."""
-    known, hole, _ = level.masks()
-    count, parts = cv2.connectedComponents(grown(hole, 2).view(np.uint8))
-    rim = known & (parts > 0)
-    around, inside = parts[rim], parts[hole]
-    bounded = np.bincount(around, minlength=count) > 0
-    for plane in layout:
-        low, high = extremes_by(around, plane[rim], count)
-        slack = np.where(bounded, RIM_SLACK * (high - low), 1e12)
-        plane[hole] = np.clip(plane[hole], (low - slack)[inside], (high + slack)[inside])
+@compiled
+def _copy(pixels: np.ndarray, places: np.ndarray, origins: np.ndarray, tone: np.ndarray) -> None:
+    for index in range(len(places)):
+        for channel in range(len(tone)):
+            pixels[np.uint64(places[index]), channel] = pixels[np.uint64(origins[index]), channel] + tone[channel]
 
 
-def extremes_by(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest value in each group. In an empty one, the least is the greater."""
-    low, high = np.full(count, 1e6, np.float32), np.full(count, -1e6, np.float32)
-    np.minimum.at(low, groups, values)
-    np.maximum.at(high, groups, values)
-    return low, high
+@compiled
+def _describe(
+    image: np.ndarray,
+    places: np.ndarray,
+    origins: np.ndarray,
+    to_features: np.ndarray,
+    zero: np.ndarray,
+    main: np.ndarray,
+    todo: np.ndarray,
+    state: np.ndarray,
+    used: np.ndarray,
+) -> None:
+    """Bring all that describes the picture up to date with its new pixels."""
+    width, quarter = np.uint32(image.shape[1]), np.float32(0.25)
+    for index in range(len(places)):
+        y, x = divmod(np.uint32(places[index]), width)
+        v, u = divmod(np.uint32(origins[index]), width)
+        row, column = y >> 1, x >> 1
+        # The first pixel in a cell takes the layout's place, and the cell becomes the mean of those that are filled.
+        weight = quarter * np.float32(FILL_TRUST)
+        state[TRUST, row, column] += weight * todo[y, x]
+        share = weight / state[TRUST, row, column]
+        for feature in range(FEATURES):
+            value = state[feature, v >> 1, u >> 1]
+            if feature < COLOURS:
+                value = -zero[feature]
+                for channel in range(image.shape[2]):
+                    value += to_features[feature, channel] * image[y, x, channel]
+                if feature == 0:
+                    main[y, x] = value
+            state[feature, row, column] += share * (value - state[feature, row, column])
+        todo[y, x] = False
+        used[v >> 1, u >> 1] += quarter
+        top, left = 2 * row, 2 * column
+        bottom, right = min(top + 1, image.shape[0] - 1), min(left + 1, image.shape[1] - 1)
+        unfilled = todo[top, left] + todo[top, right] + todo[bottom, left] + todo[bottom, right]
+        state[OPEN, row, column] = quarter * unfilled

@@ -4,134 +4,124 @@ import cv2
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS
-from inpaintkit_plugins.patches.planes import correlated, inverse, shrink, spectrum
-from inpaintkit_plugins.patches.quilt.areas import OVERHANG, Area, Areas
+from inpaintkit_plugins.patches.planes import correlated, inverse, spectrum
+from inpaintkit_plugins.patches.quilt.areas import OVERHANG, SEARCHED, SIDE, SMALL_SIDE, Area, Areas
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
-from inpaintkit_plugins.patches.quilt.target import FLAT, Target, detail_scale
+from inpaintkit_plugins.patches.quilt.target import FLAT, Target
 
-TONE_COST = 0.4  # share of a squared colour offset that counts, since the join corrects it
-FAIRNESS = 0.55  # 0 would favour bland sources, and 1 busy ones
+TONE_COST = 0.4  # share of a squared offset in the main colour that counts, since the join corrects it
+OTHER_TONE = 0.6  # an offset this large counts double, as its source is likely another material
+FAIRNESS, STRICT_FAIRNESS = 0.72, 0.55  # 0 would favour bland sources, and 1 busy ones
 EXACT = 0.03  # among matches that miss less than this, the drawbacks decide
 BARRED_COST, BARRED_SQUARED_COST, MOST_BARRED = 4.0, 100.0, 0.2
-REUSE_COST, DISTANCE_COST, FOREIGN_COST = 0.3, 0.002, 4.0
+REUSE_COST, DISTANCE_COST, FOREIGN_COST = 0.2, 0.002, 3.0
 STRICT_FOREIGN_COST = 30.0
-CHANGE_POWER, RIM_POWER = 0.4, 0.3  # of the factors for going against the picture's run, and for the rim's exact miss
-CANDIDATES, FINALISTS = 24, 10
+CHANGE_POWER, RIM_POWER = 0.65, 1.1  # of the factors for going against the picture's run, and for the rim's exact miss
+CANDIDATES, FINALISTS = 24, 12
 CHANCE = 0.12  # any seed but 0 changes costs by about this share
-NEVER = 1e12
+SCRAP = 18  # a site no longer than this many cells is looked for in a small area
 
 
 class Matcher:
     def __init__(self, canvas: Canvas, seed: int) -> None:
         self.canvas, self.areas, self.random = canvas, Areas(canvas), np.random.default_rng(seed)
         self.chance = CHANCE if seed else 0
-        self.used = np.zeros(canvas.pyramid.levels[0].known.shape, np.float32)
-        """At half size, how often each place has been copied."""
 
     def best(self, target: Target) -> tuple[tuple[int, int], float]:
         """The shift from the site to its source, and how foreign that source is."""
-        scale = target.site.scale
-        area, fine = self.areas.near(scale, target.cells), detail_scale(scale)
-        down, across = (
-            (np.arange(side) + OVERHANG) % side - OVERHANG + (there.start - here.start)
-            for side, there, here in zip(area.size, area.box, target.cells, strict=True)
-        )
-        error, agreement, contrast, tones = _compare(target, area)
-        factor = self._drawbacks(target, area, down, across) / contrast
-        total, within = np.zeros(area.size, np.float32), np.zeros((*area.size, 2), np.int8)
-        _finest(error, factor, agreement, total, within)
-
-        rows, columns = np.nonzero(total == cv2.erode(total, np.ones((3, 3), np.uint8)))
-        costs = total[rows, columns] * np.exp(self.chance * self.random.standard_normal(len(rows)))
-        best = np.argsort(costs)[:CANDIDATES]
-        rows, columns, costs = rows[best], columns[best], costs[best]
-        shifts = np.stack([down[rows], across[columns]], 1)
-        foreign = target.foreign(shifts, tones[:, rows, columns].T)
+        shifts, costs, tones = self._candidates(target)
+        foreign = target.foreign(shifts, tones)
         costs += (STRICT_FOREIGN_COST if self.canvas.strict else FOREIGN_COST) * foreign
+        best, scale = np.argsort(costs)[:FINALISTS], target.site.scale
+        shifts = shifts[best]
+        while scale > 1:
+            shifts, scale = 2 * shifts, scale // 2
+            ranks = np.argsort(costs[best] * (target.nudge(shifts, scale) + 0.001) ** RIM_POWER)[: len(best) // 2 + 2]
+            shifts, best = shifts[ranks], best[ranks]
+        return (int(shifts[0, 0]), int(shifts[0, 1])), float(foreign[best[0]])
 
-        best = np.argsort(costs)[:FINALISTS]
-        shifts = shifts[best] * (scale // fine) + within[rows[best], columns[best]]
-        while fine > 2:
-            shifts, fine = 2 * shifts, fine // 2
-            target.nudge(shifts, fine)
-        shifts *= fine
-        winner = (costs[best] * (target.nudge(shifts, 1) + 0.001) ** RIM_POWER).argmin()
-        return (int(shifts[winner, 0]), int(shifts[winner, 1])), float(foreign[best[winner]])
+    def _candidates(self, target: Target) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The shifts that cost less than their neighbours, at the site's scale; their costs; and their tones."""
+        small = self.canvas.plan.attainable is None or max(target.weights.shape) <= SCRAP
+        area = self.areas.near(target.site.scale, target.cells, SMALL_SIDE if small else SIDE)
+        # Further along than this, a site would wrap around the area.
+        down, across = (
+            np.arange(-OVERHANG, max((there.stop - there.start) - (here.stop - here.start) + OVERHANG, 0) + 1)
+            for there, here in zip(area.box, target.cells, strict=True)
+        )
+        weight, needed = spectrum(target.weights, area.size), spectrum(target.needed, area.size)
+        features = target.features[SEARCHED]
+        features[1] += target.tone[1]
+        weighted = features * target.weights
+        products = sum(map(correlated, area.features, (spectrum(-2 * plane, area.size) for plane in weighted)))
+        pairs = (area.features[0], weight), (area.main_squares, weight), (area.source, needed)
+        tones, squares, allowed = (inverse(correlated(*pair)) for pair in pairs)
+        error = inverse(correlated(area.other_squares, weight) + products)
+        ours, grain = np.vdot(weighted[0], features[0]) + target.hidden, np.vdot(weighted[2:], features[2:])
+        base = ours + grain + np.vdot(weighted[1], features[1]) + EXACT * (ours + FLAT + 0.1 * grain)
+        rows, columns = (
+            steps + (there.start - here.start)
+            for steps, there, here in zip((down, across), area.box, target.cells, strict=True)
+        )
+        costs, variances = self._toll(rows, columns, target.site.scale), np.empty((len(down), len(across)), np.float32)
+        sums = error, tones, squares, allowed, self._wear(area, needed, target.site.scale)
+        _price(*sums, np.array([base, target.tone[0], ours, FLAT + 0.1 * grain], np.float32), costs, variances)
+        costs *= variances ** -(STRICT_FAIRNESS if self.canvas.strict else FAIRNESS)
 
-    def note_use(self, origins: np.ndarray) -> None:
-        rows, columns = np.divmod(origins, self.canvas.hole.shape[1])
-        self.used[rows // 2, columns // 2] += 1
+        y, x = np.divmod(np.flatnonzero(costs == cv2.erode(costs, np.ones((3, 3), np.uint8))), len(across))
+        found = costs[y, x] * np.exp(self.chance * self.random.standard_normal(len(y)))
+        best = np.argsort(found)[:CANDIDATES]
+        y, x = y[best], x[best]
+        offsets = np.tile(target.tone, (len(best), 1))
+        offsets[:, 0] = tones[down[y], across[x]]
+        return np.stack([rows[y], columns[x]], 1), found[best], offsets
 
-    def _drawbacks(self, target: Target, area: Area, down: np.ndarray, across: np.ndarray) -> np.ndarray:
-        """The factor on each shift's cost for lying far off, against the picture's run, or on barred or used pixels."""
-        scale = target.site.scale
-        used = self.used[tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)]
-        source, needed = self.canvas.level(scale).source[area.box], spectrum(target.needed, area.size)
-        barred = np.maximum(1 - inverse(correlated(area.source, needed)), 0)
-        factor = 1 + barred * (BARRED_COST + BARRED_SQUARED_COST * barred)
-        # Beside itself, a site would find the layout, which it matches perfectly.
-        factor[barred > MOST_BARRED] *= 100
-        if used.any():
-            wear = (
-                np.minimum(used, 6)
-                if not self.canvas.repeating
-                else np.clip(used - np.vdot(used, source) / (source.sum() + 1), -1, 6)
-            )
-            factor *= 1 + REUSE_COST * inverse(correlated(spectrum(wear, area.size), needed))
-        distance = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
-        factor *= 1 + DISTANCE_COST * distance
-        if self.canvas.changes:
-            factor *= self.canvas.changes.under(down[:, None], across, scale) ** CHANGE_POWER
-        # A site that starts further along than this would wrap around the area.
-        for axis, (there, here) in enumerate(zip(area.box, target.cells, strict=True)):
-            last = (there.stop - there.start) - (here.stop - here.start) + OVERHANG
-            factor.swapaxes(0, axis)[last + 1 : -OVERHANG] = NEVER
-        return factor
+    def _wear(self, area: Area, needed: np.ndarray, scale: int) -> np.ndarray:
+        """For each shift, how often its source has been copied. Where all must serve many times, against the mean."""
+        used = self.canvas.used[
+            tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)
+        ]
+        if not self.canvas.count:
+            return np.zeros(area.size, np.float32)
+        source = self.canvas.level(scale).source[area.box]
+        usual = np.vdot(used, source) / (source.sum() + 1) if self.canvas.repeating else 0
+        return inverse(correlated(spectrum(REUSE_COST * np.clip(used - usual, -1, 6), area.size), needed))
 
-
-def _compare(target: Target, area: Area) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """For every shift: the squared miss, but for the detail's agreement; that; both sides' contrast; and the tones.
-
-    The miss alone would favour bland sources. Divided by the geometric mean of both variances, it favours none.
-    """
-    ratio, weight = target.site.scale // detail_scale(target.site.scale), spectrum(target.weights, area.size)
-    weighted, detail = target.features * target.weights, target.detail * target.detail_weights
-    products = sum(map(correlated, area.features, (spectrum(plane, area.size) for plane in weighted)))
-    tones = np.array([inverse(correlated(plane, weight)) for plane in area.features[:COLOURS]])
-    detail_weight = spectrum(shrink(target.detail_weights, ratio) * ratio**2, area.size)
-    theirs = inverse(correlated(area.colour_squares, weight) + correlated(area.detail_squares, detail_weight))
-    theirs = np.maximum(theirs - np.square(tones).sum(0), 0)
-    ours = np.vdot(weighted[:COLOURS], target.features[:COLOURS]) + np.vdot(detail, target.detail)
-    grain = np.vdot(weighted[COLOURS:], target.features[COLOURS:])
-    floor = FLAT + 0.1 * grain
-
-    error = inverse(correlated(area.contrast_squares, weight) - 2 * products) + theirs
-    error += TONE_COST * np.square(tones - target.tone[:, None, None]).sum(0) + (ours + grain + EXACT * (ours + floor))
-    agreement = inverse(correlated(area.detail, spectrum(detail, area.detail.shape)))
-    return error, agreement, (ours + floor) * ((theirs + floor) / (ours + floor)) ** FAIRNESS, tones
+    def _toll(self, down: np.ndarray, across: np.ndarray, scale: int) -> np.ndarray:
+        """The factor on each shift's cost for lying far off, or against the picture's run."""
+        toll = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
+        toll = 1 + DISTANCE_COST * toll
+        if changes := self.canvas.plan.changes:
+            toll *= changes.under_all(down, across, scale) ** CHANGE_POWER
+        return toll
 
 
 @compiled
-def _finest(error: np.ndarray, factor: np.ndarray, agreement: np.ndarray, best: np.ndarray, within: np.ndarray) -> None:
-    """For each coarse shift, the least of (error - 2 * agreement) * factor over the fine shifts after it, and where."""
-    height, width = error.shape
-    ratio = len(agreement) // height
-    step = np.float32(1 / ratio)
-    for row in range(height):
-        below = row + 1 if row + 1 < height else 0
-        for column in range(width):
-            right, least = column + 1 if column + 1 < width else 0, np.float32(1e30)
-            floor = np.float32(0.04) * error[row, column]
-            for dy in range(ratio * (error[row, column] * factor[row, column] < 1e6)):
-                v = np.float32(dy) * step
-                e0 = error[row, column] + v * (error[below, column] - error[row, column])
-                e1 = error[row, right] + v * (error[below, right] - error[row, right])
-                f0 = factor[row, column] + v * (factor[below, column] - factor[row, column])
-                f1 = factor[row, right] + v * (factor[below, right] - factor[row, right])
-                for dx in range(ratio):
-                    u, agreed = np.float32(dx) * step, agreement[ratio * row + dy, ratio * column + dx]
-                    cost = max(e0 + u * (e1 - e0) - agreed - agreed, floor) * (f0 + u * (f1 - f0))
-                    if cost < least:
-                        least, within[row, column, 0], within[row, column, 1] = cost, dy, dx
-            best[row, column] = least
+def _price(
+    error: np.ndarray,
+    tones: np.ndarray,
+    squares: np.ndarray,
+    allowed: np.ndarray,
+    wear: np.ndarray,
+    site: np.ndarray,
+    costs: np.ndarray,
+    variances: np.ndarray,
+) -> None:
+    """Multiply `costs` by each shift's miss and drawbacks, and give its source's variance against the site's.
+
+    The miss alone would favour bland sources. Divided by the geometric mean of both variances, it favours none.
+    """
+    base, tone, ours, floor = site
+    one, zero = np.float32(1), np.float32(0)
+    for row in range(costs.shape[0]):
+        for column in range(costs.shape[1]):
+            at = row - OVERHANG, column - OVERHANG
+            theirs, barred = max(squares[at] - tones[at] * tones[at], zero), max(one - allowed[at], zero)
+            offset = (tones[at] - tone) ** 2
+            offset *= np.float32(TONE_COST) * (one + min(offset * np.float32(OTHER_TONE**-2), np.float32(4)))
+            miss = max(error[at] + theirs + base + offset, np.float32(EXACT) * floor)
+            factor = one + barred * (np.float32(BARRED_COST) + np.float32(BARRED_SQUARED_COST) * barred)
+            # Beside itself, a site would find the layout, which it matches perfectly.
+            factor *= np.float32(100) if barred > MOST_BARRED else one
+            costs[row, column] *= miss * factor * (one + wear[at]) / (ours + floor)
+            variances[row, column] = (theirs + floor) / (ours + floor)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from inpaintkit_plugins.patches.planes import Box, grown
+from inpaintkit_plugins.patches.planes import Box, cropped, grown
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 
 EDGE = 3.0  # times the usual slope
@@ -17,31 +17,26 @@ class Piece(NamedTuple):
 
     origin: np.ndarray
     """The flat place that each pixel comes from."""
+    main: np.ndarray
     known: np.ndarray
     source: np.ndarray
     between: np.ndarray | None = None
     """For a bent piece, the exact places as (across, down)."""
 
-    def main(self, canvas: Canvas) -> np.ndarray:
-        return canvas.pyramid.main.take(self.origin)
-
-    def values(self, canvas: Canvas, where: np.ndarray) -> np.ndarray:
-        """The (n, C) pixels that the boolean `where` marks."""
-        values = canvas.image.reshape(canvas.hole.size, -1).take(self.origin[where], 0)
+    def soften(self, canvas: Canvas, box: Box, taken: np.ndarray) -> None:
+        """Resample a bent piece that was just laid. That blurs grain, so only edges get it, where steps would show."""
         if self.between is None:
-            return values
-        # Resampling softens grain, so only edges get it, where whole pixels would show as steps.
-        main = self.main(canvas)
+            return
+        main = self.main
         slope, wider = (cv2.morphologyEx(main, cv2.MORPH_GRADIENT, np.ones((n, n), np.uint8)) for n in (3, 5))
         share = np.clip(slope / (EDGE * np.median(slope[::3, ::3]) + 1e-6) - 1, 0, 1) * ~grown(~self.source, 4)
         # An edge with no pixel halfway, as in a depth map, must not get one.
         steep = cv2.dilate(np.maximum(*(np.abs(cv2.filter2D(main, -1, k)) for k in (STEP, STEP.T))), np.ones((5, 5)))
-        share *= steep < 0.95 * wider
-        edges = np.flatnonzero(share[where])
-        if len(edges):
-            exact = _resampled(canvas.image, self.between[:, where][:, edges])
-            values[edges] += (exact - values[edges]) * share[where][edges, None] * canvas.measured
-        return values
+        edges = np.nonzero((share > 0) & (steep < 0.95 * wider) & taken)
+        if len(edges[0]):
+            whole = canvas.image.reshape(canvas.hole.size, -1)[self.origin[edges]]
+            exact = _resampled(canvas.image, self.between[:, edges[0], edges[1]])
+            canvas.image[box][edges] += (exact - whole) * share[edges][:, None] * canvas.measured
 
 
 def _resampled(image: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -56,20 +51,31 @@ def _resampled(image: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.dstack(found).reshape(x.size, -1)[:count]
 
 
-def piece_at(canvas: Canvas, box: Box, shift: tuple[int, int], moves: np.ndarray | None = None) -> Piece:
-    """What lies `shift` away from `box`, and `moves` (across, down) further."""
-    height, width = canvas.hole.shape
+def piece_at(canvas: Canvas, box: Box, shift: tuple[int, int]) -> Piece:
+    """What lies `shift` away from `box`."""
     rows, columns = (np.arange(part.start, part.stop, dtype=np.int32) + by for part, by in zip(box, shift, strict=True))
-    rows, between = rows[:, None], None
-    if moves is not None:
-        between = np.array([moves[0] + columns, moves[1] + rows], np.float32)
-        columns, rows = np.rint(between).astype(np.int32)
-    y, x = np.minimum(np.maximum(rows, 0), height - 1), np.minimum(np.maximum(columns, 0), width - 1)
+    height, width = canvas.hole.shape
+    origin = rows.clip(0, height - 1)[:, None] * width + columns.clip(0, width - 1)
+    return Piece(
+        origin,
+        *(cropped(plane, rows[0], columns[0], origin.shape) for plane in (canvas.main, canvas.known, canvas.source)),
+    )
+
+
+def bent(canvas: Canvas, box: Box, shift: tuple[int, int], moves: np.ndarray) -> Piece:
+    """What lies `shift` away from `box`, and `moves` (across, down) further."""
+    rows, columns = (
+        np.arange(part.start, part.stop, dtype=np.float32) + by for part, by in zip(box, shift, strict=True)
+    )
+    between, (height, width) = np.array([moves[0] + columns, moves[1] + rows[:, None]], np.float32), canvas.hole.shape
+    columns, rows = np.rint(between).astype(np.int32)
+    y, x = rows.clip(0, height - 1), columns.clip(0, width - 1)
     origin, inside = y * width + x, (y == rows) & (x == columns)
-    return Piece(origin, canvas.known.take(origin) & inside, canvas.source.take(origin) & inside, between)
+    known, source = (mask.take(origin) & inside for mask in (canvas.known, canvas.source))
+    return Piece(origin, canvas.main.take(origin), known, source, between)
 
 
 def stretched(canvas: Canvas, piece: Piece) -> Piece:
     """The last resort, where sources are too scattered for any piece: what it lacks comes from the nearest one."""
     everywhere = np.ones_like(piece.known)
-    return Piece(canvas.nearest_source.take(piece.origin), everywhere, everywhere)
+    return Piece(origin := canvas.nearest_source.take(piece.origin), canvas.main.take(origin), everywhere, everywhere)

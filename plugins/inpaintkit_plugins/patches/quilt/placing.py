@@ -9,17 +9,17 @@ from inpaintkit_plugins.patches.quilt.bend import bend
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.cut import cut
 from inpaintkit_plugins.patches.quilt.matching import Matcher
-from inpaintkit_plugins.patches.quilt.piece import Piece, piece_at, stretched
+from inpaintkit_plugins.patches.quilt.piece import Piece, bent, piece_at, stretched
 from inpaintkit_plugins.patches.quilt.site import Site
 from inpaintkit_plugins.patches.quilt.target import Target
 
 ENOUGH = 0.6  # a piece gives way to a smaller one if it can fill less of its site than this,
-FOREIGN, GLARING = 0.08, 1.0  # or strays further from the layout (a small one only if it does so glaringly)
-MISFIT, DEPARTURE = 14.0, 6.0  # at the rim and within, it may miss by this many times what small patches do
+FOREIGN, GLARING = 0.1, 1.0  # or strays further from the layout (a small one only if it does so glaringly)
+MISFIT, DEPARTURE = 18.0, 6.0  # at the rim and within, it may miss by this many times what small patches do
 UNSEEN, FAINT = 0.01, 0.015  # misses that no eye finds: a share of the picture's variance, and of the full range
 BERTH, SPARED = 0.15, 0.75  # it keeps this share of its size away from where it misses, if this share of it is left
 STRICTNESS = 8.0  # how much less a strict canvas allows
-SCRAP = 150  # pixels that are not worth a piece of their own, or a bend
+SCRAP = 38  # cells of a site's step that are not worth a piece of their own, or a bend
 TONE_DOUBT = 0.1  # a tone counts half if its square is this share of the misses' variance
 
 
@@ -27,30 +27,29 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     """Unless it is the `last` try, this may fill nothing. If `choosy`, it leaves what does not fit well."""
     box, target = site.box, Target(canvas, site)
     shift, foreign = matcher.best(target)
-    strictness = STRICTNESS if canvas.strict and site.scale > 2 else 1
+    strictness = STRICTNESS if canvas.strict and site.scale > site.step else 1
     if not last and foreign * strictness > (FOREIGN if choosy else GLARING):
         return
-    old, filled, piece = target.colours[0], canvas.filled[box], piece_at(canvas, box, shift)
-    good: np.ndarray | None = site.wanted
+    old, filled, good = canvas.main[box], canvas.filled[box], (wanted := site.within(0) & canvas.todo[box])
     if choosy:
-        good = _spared(
-            canvas, site, site.wanted, _departure(canvas, target, piece) * strictness**0.5 > DEPARTURE, site.scale
-        )
-    if good is None:
-        return
-    near = filled & (site.distance < site.overlap)
-    area = np.count_nonzero(site.wanted)
-    if area > SCRAP and (moves := bend(old, piece.main(canvas), near & piece.known, site.scale // 2)) is not None:
-        piece = piece_at(canvas, box, shift, moves)
-    if last and (site.wanted & ~piece.source).any():
+        faults = _departure(canvas, target, shift) * strictness**0.5 > DEPARTURE
+        if (spared := _spared(canvas, site, wanted, faults, site.scale)) is None:
+            return
+        good = spared
+    piece, near = piece_at(canvas, box, shift), filled & site.within(site.overlap)
+    if (
+        site.area > SCRAP * site.step**2
+        and (moves := bend(old, piece.main, near & piece.known, site.scale // 2)) is not None
+    ):
+        piece = bent(canvas, box, shift, moves)
+    if last and (wanted & ~piece.source).any():
         piece = stretched(canvas, piece)
     new, ring = good & piece.source, near & piece.known
-    if np.count_nonzero(new) < ENOUGH * area:
+    if np.count_nonzero(new) < ENOUGH * np.count_nonzero(wanted):
         return
-    main = piece.main(canvas)
     if choosy:
-        scale = max(site.scale, canvas.layout_scale)
-        faults = _misfit(canvas, site, (old - main) * ring, ring, scale) > MISFIT
+        scale = max(site.scale, canvas.plan.scale)
+        faults = _misfit(canvas, site, (old - piece.main) * ring, ring, scale) > MISFIT
         if (spared := _spared(canvas, site, new, faults, scale)) is None:
             return
         new = spared
@@ -58,9 +57,11 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
         ring &= near
 
     free = near & canvas.hole[box] & piece.source
-    taken = cut(old, main, new, free, filled, piece.known, site.scale // 2) if free.any() else new
-    canvas.lay(box, piece.origin, taken, piece.values(canvas, taken) + _tone(canvas, site, piece, ring))
-    matcher.note_use(piece.origin[::2, ::2][taken[::2, ::2]])
+    taken = cut(old, piece.main, new, free, filled, piece.known, site.scale // 2) if free.any() else new
+    rows, columns = (np.arange(part.start, part.stop, dtype=np.int32) for part in box)
+    places = (rows[:, None] * canvas.hole.shape[1] + columns)[taken]
+    canvas.lay(places, piece.origin[taken], _tone(canvas, site, piece, ring))
+    piece.soften(canvas, box, taken)
 
 
 def _spared(canvas: Canvas, site: Site, good: np.ndarray, faults: np.ndarray, scale: int) -> np.ndarray | None:
@@ -69,11 +70,10 @@ def _spared(canvas: Canvas, site: Site, good: np.ndarray, faults: np.ndarray, sc
         return good
     if canvas.strict:
         return None
-    area = np.count_nonzero(site.wanted)
-    dropped = good & (enlarge(depth_in(~faults), good.shape, scale) * scale <= BERTH * area**0.5 + scale)
+    dropped = good & (enlarge(depth_in(~faults), good.shape, scale) * scale <= BERTH * site.area**0.5 + scale)
     _, parts, sizes, _ = cv2.connectedComponentsWithStats(dropped.view(np.uint8))
-    good = good & ~(dropped & (sizes[:, cv2.CC_STAT_AREA] > SCRAP + 0.02 * area).take(parts))
-    return good if np.count_nonzero(good) >= SPARED * area else None
+    good = good & ~(dropped & (sizes[:, cv2.CC_STAT_AREA] > SCRAP * site.step**2 + 0.02 * site.area).take(parts))
+    return good if np.count_nonzero(good) >= SPARED * site.area else None
 
 
 def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray, scale: int) -> np.ndarray:
@@ -84,38 +84,32 @@ def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray, scal
     return blur(np.square(miss) / (share + 1e-3), 2) / attainable
 
 
-def _departure(canvas: Canvas, target: Target, piece: Piece) -> np.ndarray:
+def _departure(canvas: Canvas, target: Target, shift: tuple[int, int]) -> np.ndarray:
     """How far the piece's broad shapes differ from the layout's, against what small patches attain there."""
     site, scale = target.site, target.site.scale
-    features = canvas.level(scale).features
-    rows, columns = np.divmod(piece.origin[::scale, ::scale], canvas.hole.shape[1])
-    nearest = (
-        np.minimum((line + scale // 2) // scale, side - 1)
-        for line, side in zip((rows, columns), features.shape[1:], strict=True)
+    top, left = (part.start + round(by / scale) for part, by in zip(target.cells, shift, strict=True))
+    features, (tall, wide) = canvas.level(scale).features, target.weights.shape
+    apart = (
+        features.take(range(top, top + tall), 1, mode="clip").take(range(left, left + wide), 2, mode="clip")
+        - target.features
     )
-    apart = features[:, *nearest] - target.features
     apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
-    inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.layout_scale / scale)
+    inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.plan.scale / scale)
     squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
     return squares / (blur(_attainable(canvas, site, scale), 2 * sigma))
 
 
 def _attainable(canvas: Canvas, site: Site, scale: int) -> np.ndarray:
-    assert canvas.attainable is not None
-    rows, columns = (
-        np.minimum(np.arange(part.start, part.stop, scale) // canvas.layout_scale, side - 1)
-        for part, side in zip(site.box, canvas.attainable.shape, strict=True)
-    )
-    return (canvas.attainable[rows][:, columns] + UNSEEN + (FAINT / canvas.colours.spread) ** 2) * (
-        1 + canvas.doubt(site.box, scale)
-    )
+    assert canvas.plan.attainable is not None
+    least = canvas.plan.within(canvas.plan.attainable, site.box, scale) + UNSEEN + (FAINT / canvas.colours.spread) ** 2
+    return least * (1 + canvas.doubt(site.box, scale))
 
 
 def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndarray:
     """What to add to the piece's channels. An offset that may be mere chance is left out."""
     places = np.flatnonzero(ring)
     if not len(places):
-        return np.zeros(1, np.float32)
+        return np.zeros(canvas.image.shape[2], np.float32)
     at = np.divmod(places[:: len(places) // 200 | 1], ring.shape[1])
     misses = canvas.image[site.box][at] - canvas.image.reshape(canvas.hole.size, -1)[piece.origin[at]]
     tone = np.sort(misses, 0)[len(misses) // 2]

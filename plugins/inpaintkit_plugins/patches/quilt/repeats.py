@@ -12,13 +12,13 @@ EXACT = 0.002
 
 def copy_repeats(canvas: Canvas) -> None:
     """If the whole picture repeats under some shifts, fill what they reach."""
-    main, known = canvas.pyramid.main, canvas.known
+    main, known = canvas.main, canvas.known
     if known.size > MOST_PIXELS or not 1 < len(np.unique(main.ravel()[::7][known.ravel()[::7]])) <= FEW_VALUES:
         return
-    pixels, whole = canvas.image.reshape(known.size, -1), np.s_[0 : known.shape[0], 0 : known.shape[1]]
+    whole = np.s_[0 : known.shape[0], 0 : known.shape[1]]
     for down, across in repeats(main, known, EXACT).T.tolist():
         piece = piece_at(canvas, whole, (down, across))
         if (taken := canvas.todo & piece.source).any():
-            canvas.lay(whole, piece.origin, taken, pixels[piece.origin[taken]])
+            canvas.lay(np.flatnonzero(taken), piece.origin[taken])
         if not canvas.todo.any():
             return

@@ -3,14 +3,20 @@
 import numpy as np
 
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
+from inpaintkit_plugins.patches.quilt.multigrid import WAYS
 
 LEEWAY, SLIGHT = 30.0, 0.03  # a step of so many times the usual one is an edge, and spreading it would leave a smudge
 
 
 class Seams:
-    def __init__(self, canvas: Canvas, here: np.ndarray, steps: np.ndarray) -> None:
-        """Each pair is a flat place in the hole, and the one (down, across) `steps` away."""
+    def __init__(self, canvas: Canvas, places: np.ndarray) -> None:
+        """Each pair leads from `here`, which `starts` picks from the flat `places` in the hole, by one of `ways`."""
         known, origin, shape = canvas.known.ravel(), canvas.origin.ravel(), canvas.hole.shape
+        y, x = np.array(np.divmod(places, shape[1]))[..., None] + WAYS.T[:, None]
+        beside, within = y * shape[1] + x, (y >= 0) & (y < shape[0]) & (x >= 0) & (x < shape[1])
+        other = canvas.pieces.take(beside, mode="clip") != canvas.pieces.take(places)[:, None]
+        self.starts, self.ways = np.nonzero(within & other & canvas.filled.take(beside, mode="clip"))
+        here, steps = places[self.starts], WAYS[self.ways]
         step = steps[:, 0] * shape[1] + steps[:, 1]
         self.here, self.there = here, here + step
         # Each side's source shows what step belongs there, unless its own neighbour is not known.
@@ -25,9 +31,9 @@ class Seams:
 
     def misses(self, pixels: np.ndarray) -> np.ndarray:
         """By how much each pair's step in the (places, C) `pixels` exceeds what belongs there."""
-        (ours, beyond), (behind, theirs) = pixels[self.sources]
+        (ours, beyond), (behind, theirs) = pixels.take(self.sources, 0)
         belongs = self.shares[0] * (beyond - ours) + self.shares[1] * (theirs - behind)
-        misses = pixels[self.there] - pixels[self.here] - belongs
+        misses = pixels.take(self.there, 0) - pixels.take(self.here, 0) - belongs
         sizes = np.abs(misses)
         usual = np.median(sizes[:: len(sizes) // 1000 | 1].max(1))
         return misses / (1 + np.square(np.square(sizes / (LEEWAY * usual + SLIGHT))))

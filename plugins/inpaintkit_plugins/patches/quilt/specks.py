@@ -8,26 +8,25 @@ from inpaintkit_plugins.patches.quilt.canvas import Canvas
 
 SHALLOW = 1.1  # the mean depth of a hole that is nearly all rim
 REACH, PATCH = 7, 2  # how far its source may lie, and the radius of what is compared
+CHANCE = 0.3  # any seed but 0 changes costs by about this share
 
 
-def copy_specks(canvas: Canvas) -> None:
-    parts = cv2.connectedComponents(canvas.todo.view(np.uint8), connectivity=4)[1][canvas.todo]
+def copy_specks(canvas: Canvas, seed: int) -> None:
     places = np.flatnonzero(canvas.todo)
-    places = places[(np.bincount(parts, canvas.depth[canvas.todo]) <= SHALLOW * np.bincount(parts))[parts]]
+    parts = cv2.connectedComponents(canvas.todo.view(np.uint8), connectivity=4)[1].view(np.int32).take(places)
+    places = places[(np.bincount(parts, canvas.depth.take(places)) <= SHALLOW * np.bincount(parts))[parts]]
     if not len(places):
         return
-    origins = np.full(len(places), -1)
-    _match(canvas.pyramid.main, canvas.known, canvas.source, places, origins)
+    origins, luck = np.full(len(places), -1), np.exp(np.random.default_rng(seed).normal(0, CHANCE * bool(seed), 1021))
+    _match(canvas.main, canvas.known, canvas.source, places, luck, origins)
     places, origins = places[origins >= 0], origins[origins >= 0]
-    pixels = canvas.image.reshape(canvas.hole.size, -1)
-    pixels[places], canvas.origin.flat[places] = pixels[origins], origins
-    canvas.pieces.flat[places] = canvas.count + 1 + np.arange(len(places))
-    canvas.filled.flat[places], canvas.todo.flat[places] = True, False
-    canvas.count += len(places)
+    canvas.lay(places, origins, pieces=len(places))
 
 
 @compiled
-def _match(main: np.ndarray, known: np.ndarray, source: np.ndarray, places: np.ndarray, origins: np.ndarray) -> None:
+def _match(
+    main: np.ndarray, known: np.ndarray, source: np.ndarray, places: np.ndarray, luck: np.ndarray, origins: np.ndarray
+) -> None:
     height, width = main.shape
     for index in range(len(places)):
         y, x, least = places[index] // width, places[index] % width, 1e30
@@ -42,6 +41,6 @@ def _match(main: np.ndarray, known: np.ndarray, source: np.ndarray, places: np.n
                         total += weight * (main[y + dy, x + dx] - main[v + dy, u + dx]) ** 2
                         weights += weight
                 # Squared weights, so that a match of a few pixels does not win by luck.
-                cost = (total + 1e-6) / weights**2 if weights else 1e30
+                cost = luck[(31 * index + v * width + u) % len(luck)] * (total + 1e-6) / weights**2 if weights else 1e30
                 if cost < least:
                     least, origins[index] = cost, v * width + u

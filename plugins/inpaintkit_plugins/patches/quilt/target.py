@@ -1,54 +1,57 @@
 """What a site asks of its piece: the pixels around it, and the layout within it."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from inpaintkit_plugins.compiled import compiled
-from inpaintkit_plugins.patches.layout.pyramid import COLOURS, described
-from inpaintkit_plugins.patches.planes import blur, shrink
-from inpaintkit_plugins.patches.quilt.canvas import Canvas
-from inpaintkit_plugins.patches.quilt.site import Site, scaled
+from inpaintkit_plugins.patches.layout.pyramid import COLOURS, FEATURES
+from inpaintkit_plugins.patches.planes import scaled, shrink
+from inpaintkit_plugins.patches.quilt.canvas import OPEN, TRUST, Canvas
+from inpaintkit_plugins.patches.quilt.site import Site
 
-LAYOUT_TRUST, GUIDE_TRUST, FILL_TRUST = 0.15, 0.6, 0.6  # against a known pixel
-DETAIL_WEIGHT = 4.0  # against the coarse features
+LAYOUT_TRUST, GUIDE_TRUST = 0.25, 0.6  # against a known pixel
 FLAT = 0.002  # variance below which a site counts as flat
 NEARBY, SLACK = 0.15, 0.1  # a piece may show what the target does within this share of its length, and this much more
-SAMPLES = 400
-
-
-def detail_scale(scale: int) -> int:
-    return max(1, scale // 4)
-
-
-def detail_of(totals: np.ndarray, known: np.ndarray, ratio: int) -> np.ndarray:
-    """What a plane loses at a size `ratio` times smaller. `totals` is the plane times `known`."""
-    fine, coarse = (blur(totals, sigma) / (blur(known, sigma) + 1e-6) for sigma in (0.7, 0.6 * ratio + 0.3))
-    return (fine - coarse) * known
+TEXTURE_SLACK = 0.4  # and, as the layout lacks a texture's extremes, this share of what small patches miss by
+SAMPLES, RIM_TRUST = 400, 0.2  # of the rim, where its weight is at least this share of the greatest
 
 
 class Target:
     def __init__(self, canvas: Canvas, site: Site) -> None:
-        box, scale = site.box, site.scale
+        box, scale, ratio = site.box, site.scale, site.scale // site.step
         self.canvas, self.site, self.cells = canvas, site, scaled(box, scale)
-        filled = canvas.filled[box].astype(np.float32)
-        self.colours = canvas.colours.of(canvas.image[box])
-        near = np.exp(np.maximum(np.square(site.distance * (1.4 / site.overlap)) * -1, -12))
-        self.trust = near * np.maximum(canvas.known[box], FILL_TRUST * filled)
-        """The weight of each filled pixel."""
-
-        totals, share = (shrink(planes, scale // 2) for planes in described(self.colours, filled))
-        self.features = totals + (1 - share) * canvas.level(scale).features[:, *self.cells]
-        """At the site's scale, less the mean `tone` of their colours."""
+        state = canvas.now(box, site.step)
+        near = np.exp(-np.square(np.clip((site.distance - site.step / 4) * (1.4 / site.overlap), 0, 3.5)))
+        state = np.concatenate([state[:FEATURES], state[FEATURES:] * near, [site.distance < 1.5 * site.step]])
+        self.trust, state = state[TRUST], shrink(state, ratio)
+        """At the site's step, the weight of each filled cell."""
+        self.features, self.needed = state[:FEATURES], _shares(state[-1])
+        """At the site's scale: the features less the mean `tone` of their colours, and where they are needed."""
         self.doubt, trust = canvas.doubt(box, scale), LAYOUT_TRUST if canvas.guide is None else GUIDE_TRUST
-        inside = shrink(near * canvas.todo[box], scale) * trust / (1 + self.doubt)
-        self.weights = _shares(shrink(self.trust, scale) + inside)
-        self.needed = _shares(shrink((site.distance < 3).astype(np.float32), scale))
+        guessed = state[OPEN] * trust / (1 + self.doubt)
+        self.weights = _shares(state[TRUST] + guessed)
+        variance = canvas.plan.within(canvas.plan.variance, box, scale)
+        self.hidden = np.vdot(guessed, variance) / (state[TRUST].sum() + guessed.sum() + 1e-20)
+        """The variance that the truth has and the layout, being a mean, lacks."""
         self.tone = self.features[:COLOURS].reshape(COLOURS, -1) @ self.weights.ravel()
         self.features[:COLOURS] -= self.tone[:, None, None]
 
-        fine = detail_scale(scale)
-        self.detail = detail_of(shrink(self.colours[0] * filled, fine), shrink(filled, fine), scale // fine)
-        self.detail_weights = DETAIL_WEIGHT * _shares(shrink(self.trust, fine))
+    @cached_property
+    def _rim(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of some filled pixels around the site, and the shifts that they were copied by."""
+        canvas, (rows, columns), step = self.canvas, self.site.box, self.site.step
+        cells = np.flatnonzero(self.trust > RIM_TRUST * self.trust.max())
+        y, x = np.divmod(cells[:: len(cells) // SAMPLES | 1], self.trust.shape[1])
+        within = np.arange(len(y))  # else a pattern as fine as the step would look flat
+        y = np.minimum(rows.start + y * step + within // step % step, rows.stop - 1)
+        x = np.minimum(columns.start + x * step + within % step, columns.stop - 1)
+        places = y * canvas.hole.shape[1] + x
+        places = places[canvas.filled.take(places)]
+        origins = np.where(canvas.known.take(places), places, canvas.origin.take(places))
+        here, there = (np.array(np.divmod(flat, canvas.hole.shape[1]), np.int32) for flat in (places, origins))
+        return here, there - here
 
     def foreign(self, shifts: np.ndarray, tones: np.ndarray) -> np.ndarray:
         """How far each piece strays beyond what the target shows nearby. The shifts are at the site's scale."""
@@ -56,6 +59,8 @@ class Target:
         low, high = (np.array([pick(plane, kernel) for plane in self.features]) for pick in (cv2.erode, cv2.dilate))
         span = np.square(high - low).sum(0) + 10 * FLAT
         slack, weights = SLACK * np.sqrt(span), self.needed / (span * (1 + np.square(self.doubt / 4)))
+        if (plan := self.canvas.plan).mismatch is not None and not self.canvas.strict:
+            slack += TEXTURE_SLACK * np.sqrt(plan.within(plan.mismatch, self.site.box, self.site.scale))
         offsets, totals = np.zeros((len(shifts), len(low)), np.float32), np.zeros(len(shifts), np.float32)
         offsets[:, :COLOURS] = tones
         corners = shifts + np.array([part.start for part in self.cells])
@@ -65,15 +70,12 @@ class Target:
         return totals
 
     def nudge(self, shifts: np.ndarray, scale: int) -> np.ndarray:
-        """Move the shifts, which are at `scale`, by up to a pixel to meet the rim best. Returns their misses."""
-        totals, weights = shrink(self.colours[0] * self.trust, scale), shrink(self.trust, scale)
-        places = np.flatnonzero(weights > 0.2 * weights.max())
-        places, misses = places[:: len(places) // SAMPLES | 1], np.zeros(len(shifts))
-        if len(places):
-            corner = np.array([[part.start // scale] for part in self.site.box])
-            values = totals.ravel()[places] / weights.ravel()[places]
-            cells = np.divmod(places, weights.shape[1]) + corner
-            _nudge(self.canvas.main(scale), cells, values - values.mean(), shifts, misses)
+        """Move the shifts, which are at `scale`, by up to a cell to meet the rim's detail. Returns their misses."""
+        (pixels, copied), misses = self._rim, np.zeros(len(shifts), np.float32)
+        if pixels.size:
+            cells, detail = pixels // scale, self.canvas.detail(scale)
+            sources = np.ravel_multi_index(tuple(cells + (copied + scale // 2) // scale), detail.shape, "clip")
+            _nudge(detail, cells, detail.take(sources), shifts, misses)
         return misses
 
 
@@ -106,21 +108,20 @@ def _stray(
 
 @compiled
 def _nudge(plane: np.ndarray, cells: np.ndarray, values: np.ndarray, shifts: np.ndarray, misses: np.ndarray) -> None:
-    """`values` have no mean. A miss is 0 for a match up to its tone, and 2 or more for no likeness at all."""
-    height, width, count = plane.shape[0], plane.shape[1], len(values)
-    ours = 0.0
-    for sample in range(count):
-        ours += values[sample] * values[sample] / count
+    """A miss is 0 for a match, and 2 or more for no likeness at all."""
+    height, width, count, flat = plane.shape[0], plane.shape[1], len(values), plane.ravel()
+    places, floor = np.empty(count, np.uint32), np.float32(FLAT * count)
     for option in range(len(shifts)):
         down, across, misses[option] = shifts[option, 0], shifts[option, 1], 1e30
         for step in range(9):
-            dy, dx = down + (step // 3 + 1) % 3 - 1, across + (step + 1) % 3 - 1
-            total = squares = products = 0.0
+            dy, dx = np.int32(down + (step // 3 + 1) % 3 - 1), np.int32(across + (step + 1) % 3 - 1)
             for sample in range(count):
                 y, x = min(max(cells[0, sample] + dy, 0), height - 1), min(max(cells[1, sample] + dx, 0), width - 1)
-                value = np.float64(plane[np.uint64(y), np.uint64(x)])
-                total, squares, products = total + value, squares + value * value, products + value * values[sample]
-            theirs = max(squares / count - total * total / count / count, 0.0)
-            miss = max(ours + theirs - 2 * products / count, 0.0) / ((ours + FLAT) * (theirs + FLAT)) ** 0.5
-            if miss < misses[option] - 1e-6:
+                places[sample] = y * width + x
+            ours = theirs = apart = np.float32(0)
+            for sample in range(count):
+                value, wanted = flat[places[sample]], values[sample]
+                ours, theirs, apart = ours + wanted * wanted, theirs + value * value, apart + (value - wanted) ** 2
+            miss = apart / np.sqrt((ours + floor) * (theirs + floor))
+            if miss < misses[option] - 1e-5:
                 misses[option], shifts[option, 0], shifts[option, 1] = miss, dy, dx

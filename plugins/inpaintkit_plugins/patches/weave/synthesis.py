@@ -53,7 +53,7 @@ def synthesise(image: np.ndarray, hole: np.ndarray) -> Drafts:
     pyramid = Pyramid(image.transpose(1, 2, 0), known, hole, known)
     follow_kriging(pyramid)
     colours, first = pyramid.colours, pyramid.levels[0]
-    layouts = list(lay_out(pyramid, expect=True))
+    layouts = list(lay_out(pyramid.levels, expect=True))
     half, quarter = layouts[-1], layouts[-2:][0]
     contrasts = first.features[COLOURS:] * (colours.spread / CONTRAST)
     contrast = contrasts.mean(0, keepdims=True)

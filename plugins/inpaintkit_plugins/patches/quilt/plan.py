@@ -1,0 +1,71 @@
+"""What belongs where in the hole, at a small scale, and how closely a piece can be asked to follow that."""
+
+import cv2
+import numpy as np
+
+from inpaintkit_plugins.patches.layout.changes import Changes
+from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
+from inpaintkit_plugins.patches.layout.solve import lay_out
+from inpaintkit_plugins.patches.planes import Box, blur, grown
+from inpaintkit_plugins.patches.quilt.chords import carried
+from inpaintkit_plugins.patches.quilt.echoes import add_echoes
+
+DEPTH = 24  # the layout is at the first scale where the hole is over half as deep as this
+THIN = 8  # a hole that is nowhere deeper needs none
+DRAWN_MISS = 0.02
+LATITUDE = 0.1  # share of the chords' variance by which a piece may miss as well
+RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
+
+
+class Plan:
+    def __init__(self, pyramid: Pyramid, *, guided: bool, drawn: bool) -> None:
+        self.scale, self.features = 2, pyramid.levels[0].features
+        self.mismatch: np.ndarray | None = None
+        """The squared miss that small patches leave."""
+        self.attainable: np.ndarray | None = None
+        """That, as the standard by which pieces are judged."""
+        self.variance = np.zeros((1, 1), np.float32)
+        """Of what the layout is the mean of."""
+        self.changes = Changes(pyramid) if pyramid.depth > THIN else None
+        if not self.changes:
+            return
+        level = [level for level in pyramid.levels if level.scale <= max(4, pyramid.depth / DEPTH * 2)][-1]
+        if not guided:
+            level.features, variance = carried(level, self.changes)
+            add_echoes(level, variance, self.changes)
+            self.variance = blur(variance, 1)
+        found = next(lay_out([level], self.changes, guided=guided, rounds=int(level.scale > 4)))
+        self.scale, self.features, self.mismatch = level.scale, found.features.copy(), found.grid.mismatch()
+        if guided:  # a shape that no small patch has must still be followed
+            self.attainable = np.minimum(self.mismatch, np.median(self.mismatch[self.mismatch > 0]))
+        else:
+            self.attainable = self.mismatch + LATITUDE * self.variance
+            _keep_within_rims(self.features, level)
+        if drawn:  # no join can hide a miss, and every shape is an object
+            self.attainable = np.minimum(self.attainable, DRAWN_MISS)
+
+    def within(self, plane: np.ndarray, box: Box, scale: int) -> np.ndarray:
+        """The part of one of these planes in a full-size box, at another scale."""
+        rows, columns = (np.arange(part.start, part.stop, scale) // self.scale for part in box)
+        return plane.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+
+
+def _keep_within_rims(layout: np.ndarray, level: Level) -> None:
+    """A hole shows nothing that its surroundings lack, however well another car or knot would fit."""
+    known, hole, _ = level.masks()
+    count, parts = cv2.connectedComponents(grown(hole, 2).view(np.uint8))
+    rim = known & (parts > 0)
+    around, inside = parts[rim], parts[hole]
+    bounded = np.bincount(around, minlength=count) > 0
+    for plane in layout:
+        low, high = extremes_by(around, plane[rim], count)
+        slack = np.where(bounded, RIM_SLACK * (high - low), 1e12)
+        plane[hole] = np.clip(plane[hole], (low - slack)[inside], (high + slack)[inside])
+
+
+def extremes_by(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest value in each group. In an empty one, the least is the greater."""
+    low, high = np.full(count, 1e6, np.float32), np.full(count, -1e6, np.float32)
+    np.minimum.at(low, groups, values)
+    np.maximum.at(high, groups, values)
+    return low, high
