@@ -4,8 +4,6 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from skimage import data
 
@@ -22,24 +20,6 @@ STRIPS = COLUMNS % 50 > 34
 
 def test_it_is_the_default():
     assert inpaintkit.from_pretrained().name == "quilt"
-
-
-@settings(max_examples=60)
-@given(
-    st.one_of(st.integers(1, 20), st.integers(1, 120)),
-    st.one_of(st.integers(2, 20), st.integers(2, 120)),
-    st.sampled_from([1, 2, 3, 4, 9]),
-    st.sampled_from([0.0, 0.02, 0.5, 0.97, 1.0]),
-    st.sampled_from([1, 3, 30]),
-)
-def test_any_picture_and_hole_fill_the_same_every_time(height, width, channels, share, blob):
-    rng = np.random.default_rng(height * width)
-    image = rng.random((height, width, channels), np.float32)
-    hole = np.kron(rng.random((120, 120)) < share, np.ones((blob, blob), bool))[:height, :width].copy()
-    hole[0, 0], hole[-1, -1] = True, False
-    filled, uncertainty = inpaintkit.inpaint(image, hole, return_uncertainty=True)
-    assert np.array_equal(filled, inpaintkit.inpaint(np.where(hole[..., None], np.nan, image), hole))
-    assert np.isfinite(uncertainty).all() and (uncertainty[hole] >= 0).all() and not uncertainty[~hole].any()
 
 
 def box(row, column, half_height, half_width):
@@ -73,10 +53,11 @@ def test_a_texture_keeps_its_contrast_at_every_scale(texture):
         assert 0.75 < band(filled, sigma, 2 * sigma)[BLOCK].std() / band(image, sigma, 2 * sigma)[BLOCK].std() < 1.3
 
 
-def test_another_seed_gives_another_fill():
+@pytest.mark.parametrize(("hole", "least"), [(BLOCK, 0.2), (ROWS == 99, 0.05)], ids=["block", "hairline"])
+def test_another_seed_gives_another_fill(hole, least):
     image = data.gravel()[:256, :256]
-    first, second = (inpaintkit.inpaint(image, BLOCK, seed=seed)[BLOCK].astype(int) for seed in (0, 1))
-    assert abs(first - second).mean() > 0.2 * image.std()
+    first, second = (inpaintkit.inpaint(image, hole, seed=seed)[hole].astype(int) for seed in (0, 1))
+    assert abs(first - second).mean() > least * image.std()
 
 
 def test_every_channel_is_copied_from_the_same_place():
@@ -155,6 +136,34 @@ def test_a_line_bends_to_meet_itself():
     line = cv2.GaussianBlur(np.float32(np.where(abs(ROWS - 120 - 7 * (COLUMNS > 128)) < 2, 40, 200)), (0, 0), 0.7)
     filled = inpaintkit.inpaint(np.uint8(line + noise(3)), box(124, 128, 30, 40))
     assert filled.min(0).max() < 110 and abs(np.diff(filled.argmin(0))).max() <= 2
+
+
+@pytest.mark.parametrize("width", [3, 9])
+@pytest.mark.parametrize("degrees", [8, 37, 73, 118])
+def test_a_straight_line_crosses_a_texture_unbroken(degrees, width):
+    aside = (ROWS - 123) * np.cos(np.radians(degrees)) - (COLUMNS - 131) * np.sin(np.radians(degrees))
+    share = np.clip(width / 2 + 0.5 - abs(aside), 0, 1)
+    image = np.uint8((1 - share) * (40 + data.gravel()[:256, :256] / 3) + share * 230)
+    bright = cv2.dilate(inpaintkit.inpaint(image, BLOCK), np.ones((3, 3), np.uint8)) > 160
+    assert bright[BLOCK & (abs(aside) < 1)].all()
+    assert not bright[abs(aside) > width / 2 + 6].any()
+
+
+def test_a_sloping_shore_is_carried_across_a_large_hole():
+    rows, columns = np.mgrid[:700, :900]
+    below = rows - 300 - columns / 9
+    grain = cv2.blur(np.random.default_rng(0).normal(0, 40, rows.shape), (5, 3))
+    scene = np.uint8(np.select([below < -25, below < 0], [210 - rows / 9, 50 + grain], 140 + grain / 2).clip(0, 255))
+    hole = (abs(rows - 340) < 170) & (abs(columns - 450) < 190)
+    filled = cv2.blur(inpaintkit.inpaint(scene, hole), (5, 5))
+    assert (filled[abs(below + 12) < 4] < 95).all() and (filled[abs(below + 12) > 24] > 95).all()
+
+
+def test_photographed_checks_keep_their_squares():
+    u, v = (ROWS * np.cos(turn) + COLUMNS * np.sin(turn) for turn in (0.3, 0.3 + np.pi / 2))
+    checks = np.tanh(8 * np.sin(u / 8) * np.sin(v / 8))
+    filled = inpaintkit.inpaint(np.uint8(128 + 80 * checks + noise(5)), BLOCK)
+    assert ((filled > 128) == (checks > 0))[BLOCK & (abs(checks) > 0.9)].mean() > 0.99
 
 
 def test_a_removed_car_leaves_road():

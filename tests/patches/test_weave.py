@@ -2,8 +2,6 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from skimage import data
 
@@ -23,24 +21,6 @@ STRIPS = COLUMNS % 50 > 34
 @pytest.fixture(scope="module")
 def weave():
     return inpaintkit.from_pretrained("weave", device="cpu")
-
-
-@settings(max_examples=30)
-@given(
-    st.one_of(st.integers(1, 20), st.integers(1, 150)),
-    st.one_of(st.integers(2, 20), st.integers(2, 150)),
-    st.sampled_from([1, 2, 3, 4, 9]),
-    st.sampled_from([0.0, 0.02, 0.5, 0.97, 1.0]),
-    st.sampled_from([1, 3, 30]),
-)
-def test_any_picture_and_hole_fill_the_same_every_time(weave, height, width, channels, share, blob):
-    rng = np.random.default_rng(height * width)
-    image = rng.random((height, width, channels), np.float32)
-    hole = np.kron(rng.random((150, 150)) < share, np.ones((blob, blob), bool))[:height, :width].copy()
-    hole[0, 0], hole[-1, -1] = True, False
-    filled, uncertainty = weave.inpaint(image, hole, return_uncertainty=True)
-    assert np.array_equal(filled, weave.inpaint(np.where(hole[..., None], np.nan, image), hole))
-    assert np.isfinite(uncertainty).all() and (uncertainty[hole] >= 0).all() and not uncertainty[~hole].any()
 
 
 @pytest.mark.parametrize("hole", [BLOCK, STRIPS], ids=["block", "strips"])

@@ -35,7 +35,7 @@ class Canvas:
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""
         self.strict = self.plan.scale > 4 and not self.repeating
-        """In a large hole, a piece can hold a whole object or carry a line far off, and more tries cost little."""
+        """In a large hole, a piece can hold a whole object or carry a line far off."""
         self.reach = min(LAYOUT_REACH * self.plan.scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
         self._details: dict[int, np.ndarray] = {}
@@ -51,9 +51,9 @@ class Canvas:
             level = next((level for level in self.pyramid.levels if level.scale == scale), None)
             if level is None:
                 level = self.level(scale // 2).halved()
-            elif self.plan.features is not level.features:
-                layout = rescale(self.plan.features, self.plan.scale, scale, level.known.shape)
-                np.copyto(level.features, layout, where=level.hole > 0.3)
+            elif (layout := self.plan.layout) is not level:
+                features = rescale(layout.features, layout.scale, scale, level.known.shape)
+                np.copyto(level.features, features, where=level.hole > 0.3)
             self._levels[scale] = level
         return self._levels[scale]
 
@@ -71,8 +71,9 @@ class Canvas:
         return shrink(self.state[planes, *scaled(box, 2)], scale // 2)
 
     def doubt(self, box: Box, scale: int) -> np.ndarray:
-        """At `scale`, how little the layout says: 0 at the rim and under a guide, and 1 where its trust has halved."""
-        return np.square(np.minimum(self.depth[box][::scale, ::scale] / self.reach, 100)) * (self.guide is None)
+        """How little the layout says: 0 at the rim, on lines and under a guide, and 1 where its trust has halved."""
+        doubt = np.square(np.minimum(self.depth[box][::scale, ::scale] / self.reach, 100))
+        return doubt * (1 - self.plan.within(self.plan.lines, box, scale)) * (self.guide is None)
 
     def lay(self, places: np.ndarray, origins: np.ndarray, tone: np.ndarray | None = None, pieces: int = 1) -> None:
         """Copy the pixels at the flat `origins` to `places`, and add `tone`: as one piece, or as one for each."""
@@ -85,7 +86,7 @@ class Canvas:
 
     def starts(self) -> np.ndarray:
         """The hole's flat places at half size, from the rim inwards. At one depth, the strongest edges come first."""
-        layout, ratio = self.plan.features[0], self.plan.scale // 2
+        layout, ratio = self.level(self.plan.scale).features[0], self.plan.scale // 2
         edges = blur(np.abs(layout - blur(layout, 1.5)), 1.5)
         rows, columns = np.nonzero(self.state[OPEN] > 0)
         strength = edges[rows // ratio, columns // ratio] / (edges.max() + 1e-9)

@@ -26,7 +26,7 @@ class Grain(NamedTuple):
 
 def direction(main: np.ndarray, trust: np.ndarray) -> tuple[float, float]:
     """The angle of a plane's grain in degrees, and how many times more it varies across that than along it."""
-    down, across = _slopes(blur(main, 0.6))
+    down, across = slopes(blur(main, 0.6))
     say = cv2.erode(trust, np.ones((3, 3), np.uint8)) / np.sqrt(np.sqrt(down * down + across * across + 1e-6))
     yy, xy, xx = (float(np.vdot(one * say, other)) for one, other in ((down, down), (down, across), (across, across)))
     total, lead = xx + yy + 1e-9, np.hypot(xx - yy, 2 * xy)
@@ -35,7 +35,7 @@ def direction(main: np.ndarray, trust: np.ndarray) -> tuple[float, float]:
 
 def grain_of(main: np.ndarray, shown: np.ndarray) -> Grain:
     main, inner = blur(main, 1), (~grown(~shown, 2)).astype(np.float32)
-    (down, across), share = (slope * inner for slope in _slopes(main)), shrink(inner, 4)
+    (down, across), share = (slope * inner for slope in slopes(main)), shrink(inner, 4)
     nearby = blur(share, REACH) + 0.01
     y, x = (blur(shrink(slope, 4), REACH) / nearby for slope in (down, across))
     yy, xy, xx = (shrink(product, 4) for product in (down * down, down * across, across * across))
@@ -52,5 +52,5 @@ def grain_of(main: np.ndarray, shown: np.ndarray) -> Grain:
     return Grain(ease, contrast, roughness.min(0) / roughness.max(0))
 
 
-def _slopes(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def slopes(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return cv2.Sobel(plane, -1, 0, 1, ksize=1), cv2.Sobel(plane, -1, 1, 0, ksize=1)

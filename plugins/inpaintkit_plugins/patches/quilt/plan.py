@@ -1,14 +1,17 @@
 """What belongs where in the hole, at a small scale, and how closely a piece can be asked to follow that."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
 from inpaintkit_plugins.patches.layout.solve import lay_out
-from inpaintkit_plugins.patches.planes import Box, blur, grown
+from inpaintkit_plugins.patches.planes import Box, blur, grown, rescale, shrink
 from inpaintkit_plugins.patches.quilt.chords import carried
 from inpaintkit_plugins.patches.quilt.echoes import add_echoes
+from inpaintkit_plugins.patches.quilt.lines import drawn_lines
 
 DEPTH = 24  # the layout is at the first scale where the hole is over half as deep as this
 THIN = 8  # a hole that is nowhere deeper needs none
@@ -19,30 +22,39 @@ RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by 
 
 class Plan:
     def __init__(self, pyramid: Pyramid, *, guided: bool, drawn: bool) -> None:
-        self.scale, self.features = 2, pyramid.levels[0].features
+        self.layout = pyramid.levels[0]
+        """A level whose features hold the layout."""
+        self.scale = 2
+        """Of the layout's patches, and of the planes below."""
         self.mismatch: np.ndarray | None = None
         """The squared miss that small patches leave."""
         self.attainable: np.ndarray | None = None
         """That, as the standard by which pieces are judged."""
-        self.variance = np.zeros((1, 1), np.float32)
-        """Of what the layout is the mean of."""
+        self.variance, self.lines = np.zeros((2, 1, 1), np.float32)
+        """Of what the layout is the mean of; and each cell's share that lies along a straight edge."""
         self.changes = Changes(pyramid) if pyramid.depth > THIN else None
         if not self.changes:
             return
-        level = [level for level in pyramid.levels if level.scale <= max(4, pyramid.depth / DEPTH * 2)][-1]
+        levels = [level for level in pyramid.levels if level.scale <= max(4, pyramid.depth / DEPTH * 2)]
+        level, finer = levels[-1], levels[-2:][0]
+        lines, share = (0 * finer.features, 0 * finer.known) if guided else drawn_lines(finer)
         if not guided:
+            self.lines = shrink(share, level.scale // finer.scale)
+            level = _with_lines(level, shrink(lines, level.scale // finer.scale), self.lines)
             level.features, variance = carried(level, self.changes)
             add_echoes(level, variance, self.changes)
-            self.variance = blur(variance, 1)
+            self.variance = np.minimum(blur(variance, 1), _keep_within_rims(level.features, level))
         found = next(lay_out([level], self.changes, guided=guided, rounds=int(level.scale > 4)))
-        self.scale, self.features, self.mismatch = level.scale, found.features.copy(), found.grid.mismatch()
+        self.scale, features, self.mismatch = level.scale, found.features.copy(), found.grid.mismatch()
         if guided:  # a shape that no small patch has must still be followed
             self.attainable = np.minimum(self.mismatch, np.median(self.mismatch[self.mismatch > 0]))
         else:
             self.attainable = self.mismatch + LATITUDE * self.variance
-            _keep_within_rims(self.features, level)
+            _keep_within_rims(features, level)
         if drawn:  # no join can hide a miss, and every shape is an object
             self.attainable = np.minimum(self.attainable, DRAWN_MISS)
+        features = rescale(features, level.scale, finer.scale, share.shape) * (1 - share) + lines
+        self.layout = replace(finer, features=features)
 
     def within(self, plane: np.ndarray, box: Box, scale: int) -> np.ndarray:
         """The part of one of these planes in a full-size box, at another scale."""
@@ -50,17 +62,30 @@ class Plan:
         return plane.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
 
 
-def _keep_within_rims(layout: np.ndarray, level: Level) -> None:
-    """A hole shows nothing that its surroundings lack, however well another car or knot would fit."""
+def _with_lines(level: Level, lines: np.ndarray, share: np.ndarray) -> Level:
+    """The cells along the lines count as known."""
+    sure = share > 0.6
+    features = np.where(sure, lines / (share + 1e-6), level.features)
+    return replace(level, features=features, known=np.maximum(level.known, sure))
+
+
+def _keep_within_rims(layout: np.ndarray, level: Level) -> np.ndarray:
+    """A hole shows nothing that its surroundings lack, however well another car or knot would fit.
+
+    Returns the most variance that this leaves each cell.
+    """
     known, hole, _ = level.masks()
     count, parts = cv2.connectedComponents(grown(hole, 2).view(np.uint8))
     rim = known & (parts > 0)
     around, inside = parts[rim], parts[hole]
     bounded = np.bincount(around, minlength=count) > 0
+    most = np.where(bounded, 0, 1e6).astype(np.float32)
     for plane in layout:
         low, high = extremes_by(around, plane[rim], count)
         slack = np.where(bounded, RIM_SLACK * (high - low), 1e12)
         plane[hole] = np.clip(plane[hole], (low - slack)[inside], (high + slack)[inside])
+        most += np.square((high - low) * bounded / 2)
+    return most[parts]
 
 
 def extremes_by(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

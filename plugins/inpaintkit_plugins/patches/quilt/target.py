@@ -11,7 +11,7 @@ from inpaintkit_plugins.patches.planes import scaled, shrink
 from inpaintkit_plugins.patches.quilt.canvas import OPEN, TRUST, Canvas
 from inpaintkit_plugins.patches.quilt.site import Site
 
-LAYOUT_TRUST, GUIDE_TRUST = 0.25, 0.6  # against a known pixel
+LAYOUT_TRUST, GUIDE_TRUST, LINE_TRUST = 0.25, 0.6, 2.0  # against a known pixel
 FLAT = 0.002  # variance below which a site counts as flat
 NEARBY, SLACK = 0.15, 0.1  # a piece may show what the target does within this share of its length, and this much more
 TEXTURE_SLACK = 0.4  # and, as the layout lacks a texture's extremes, this share of what small patches miss by
@@ -30,7 +30,8 @@ class Target:
         self.features, self.needed = state[:FEATURES], _shares(state[-1])
         """At the site's scale: the features less the mean `tone` of their colours, and where they are needed."""
         self.doubt, trust = canvas.doubt(box, scale), LAYOUT_TRUST if canvas.guide is None else GUIDE_TRUST
-        guessed = state[OPEN] * trust / (1 + self.doubt)
+        lines = canvas.plan.within(canvas.plan.lines, box, scale)
+        guessed = state[OPEN] * (trust / (1 + self.doubt) + LINE_TRUST * lines)
         self.weights = _shares(state[TRUST] + guessed)
         variance = canvas.plan.within(canvas.plan.variance, box, scale)
         self.hidden = np.vdot(guessed, variance) / (state[TRUST].sum() + guessed.sum() + 1e-20)
