@@ -159,6 +159,12 @@ def test_a_sloping_shore_is_carried_across_a_large_hole():
     assert (filled[abs(below + 12) < 4] < 95).all() and (filled[abs(below + 12) > 24] > 95).all()
 
 
+def test_a_very_long_rim_is_no_error():
+    image = np.tile(data.gravel(), (2, 2))
+    hole = (np.indices(image.shape) % 40 < 19).all(0)
+    assert 0.8 < inpaintkit.inpaint(image, hole)[hole].std() / image.std() < 1.2
+
+
 def test_photographed_checks_keep_their_squares():
     u, v = (ROWS * np.cos(turn) + COLUMNS * np.sin(turn) for turn in (0.3, 0.3 + np.pi / 2))
     checks = np.tanh(8 * np.sin(u / 8) * np.sin(v / 8))

@@ -14,6 +14,9 @@ CELLS = 160**2  # the picture is looked at no larger than this
 LEAST_OVERLAP, MOST_SHIFTS = 0.2, 256
 LEAST, MOST = 0.1, 2.0
 
+Repeat = tuple[int, int, float]
+"""A shift down and across, and the change under it."""
+
 
 class Changes:
     def __init__(self, pyramid: Pyramid) -> None:
@@ -35,8 +38,8 @@ class Changes:
         """For every pair of these shifts, as rows and columns."""
         return self.table.take(self._index(down, scale, 0), 0).take(self._index(across, scale, 1), 1)
 
-    def least(self, count: int, scale: int) -> list[tuple[int, int, float]]:
-        """The shifts at `scale` under which the picture best repeats, and its change under each."""
+    def least(self, count: int, scale: int) -> list[Repeat]:
+        """The shifts at `scale` under which the picture best repeats."""
         rows, columns = np.nonzero(self.table == cv2.erode(self.table, np.ones((5, 5), np.uint8)))
         shifts = np.array([rows, columns]) - np.array(self.table.shape)[:, None] // 2
         changes, lengths = self.table[rows, columns], np.hypot(*shifts)

@@ -12,7 +12,7 @@ STRAIN = 0.035  # how far neighbouring nodes usually move against each other, as
 UNEVEN = 3.5  # a miss has edges in it if its mean square is this many times its median; noise has 2.2
 WORTH = 0.4  # a bend must leave less than this share of the squared miss; in random texture, none does
 SAMPLES = 500
-BLURS = (4.0, 4.0, 2.0, 2.0, 0.8, 0.8)
+BLURS = (4.0, 4.0, 2.0, 2.0, 0.8)
 
 
 def bend(old: np.ndarray, piece: np.ndarray, ring: np.ndarray, step: int) -> np.ndarray | None:

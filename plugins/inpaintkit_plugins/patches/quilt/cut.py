@@ -7,6 +7,7 @@ from inpaintkit_plugins.compiled import compiled
 from inpaintkit_plugins.patches.planes import blur, enlarge, grown, shrink
 
 REFINEMENT = 4
+LEVELS = 8  # the mean cost, in whole numbers; finer steps only slow the flow
 ABSENT, FREE, NEW, OLD = range(4)
 """A pixel has no part in the cut; or the cut decides it; or it comes from the piece; or it stays."""
 
@@ -49,7 +50,7 @@ def _new_side(roles: np.ndarray, cost: np.ndarray) -> np.ndarray:
     roles, cost = (cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_CONSTANT) for plane in (roles, cost))
     width = roles.shape[1]
     # Whole numbers, so that an edge that is full has exactly no room left.
-    room = np.ceil(cost.ravel() * (64 / (cost[roles == FREE].mean() + 1e-12))).clip(1, 1e6).astype(np.int32)
+    room = np.ceil(cost.ravel() * (LEVELS / (cost[roles == FREE].mean() + 1e-12))).clip(1, 1e6).astype(np.int32)
     edges, (queue, came) = np.zeros((roles.size, 4), np.int32), np.full((2, roles.size), -1, np.int32)
     _saturate(roles.ravel(), room, np.array([1, -1, width, -width]), edges, queue, came)
     return (came.reshape(roles.shape) >= 0)[1:-1, 1:-1]

@@ -10,19 +10,17 @@ from inpaintkit_plugins.patches.quilt.grain import slopes
 # Lengths are in cells of the level.
 NEAREST, FURTHEST = 2.5, 4  # from the hole, where edges are looked for
 FAINT = 0.02  # the least slope of one, in the picture's spread
-EDGES, PAIRS, TURN = (
-    120,
-    60,
-    0.17,
-)  # the most that are kept and compared, and the sine of the angle that may lie between
+EDGES, PAIRS = 120, 40  # the most that are kept
+TURN = 0.17  # the sine of the angle by which an end may miss the other
 SHORTEST, BEYOND = 12, 16  # between two ends, and how far past each the edge must run on
 ASIDE = np.arange(-4, 5, dtype=np.float32)
 WINDOW = np.clip(2 - np.abs(ASIDE) / 2, 0, 1)
+TILTS = np.array([0, -0.09, 0.09])  # by which an edge may turn at either end
 SURE = 0.5  # the share of the slope there that the straight edge must explain
 
 
 def drawn_lines(level: Level) -> tuple[np.ndarray, np.ndarray]:
-    """The features along those edges within the hole, times their share of each cell; and that share."""
+    """The features along those edges within the hole, and their share of each cell."""
     known, hole, _ = level.masks()
     drawn, box = np.zeros((len(level.features) + 1, *hole.shape), np.float32), bounds(hole, BEYOND + 8)
     planes = np.concatenate([level.features[:, *box], known[box][None]])
@@ -34,8 +32,7 @@ def drawn_lines(level: Level) -> tuple[np.ndarray, np.ndarray]:
             if used.isdisjoint(ends := (starts[pair], stops[pair])):
                 used.update(ends)
                 _draw(drawn[:, *box], *ends, profiles[:, pair])
-    share = np.minimum(drawn[-1], 1) * hole
-    return drawn[:-1] * (share / (drawn[-1] + 1e-6)), share
+    return drawn[:-1] / (drawn[-1] + 1e-6), np.minimum(drawn[-1], 1) * hole
 
 
 def _at(plane: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -51,6 +48,8 @@ def _edges(main: np.ndarray, known: np.ndarray, hole: np.ndarray) -> tuple[np.nd
     y, x = np.nonzero((distance > NEAREST) & (distance <= FURTHEST) & (strength > 2 * FAINT))
     if not len(y):
         return np.zeros(0, complex), np.zeros(0, complex)
+    strongest = np.argsort(-strength[y, x])[: 20 * EDGES]
+    y, x = y[strongest], x[strongest]
     places, rises = x + 1j * y, across[y, x] + 1j * down[y, x]
     xx, xy, yy = (cv2.blur(plane, (3, 3))[y, x] for plane in (across * across, across * down, down * down))
     normals = np.exp(0.5j * np.arctan2(2 * xy, xx - yy))
@@ -82,16 +81,19 @@ def _pairs(places: np.ndarray, normals: np.ndarray, hole: np.ndarray) -> tuple[n
 
 def _profiles(planes: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The features across both ends, as features x pairs x ends x ASIDE; and how sure each pair is to be one edge."""
-    way = ((stops - starts) / np.abs(stops - starts))[:, None, None, None]
-    beyond = np.arange(BEYOND)[:, None] * np.array([-1, 1])[:, None, None]
-    places = np.stack([starts, stops], 1)[..., None, None] + way * (beyond + 1j * ASIDE)
+    ways = ((stops - starts) / np.abs(stops - starts))[:, None, None] * np.exp(1j * TILTS)
+    beyond = np.arange(0, BEYOND, 1.5)[:, None] * np.array([-1, 1])[:, None, None, None]
+    places = np.stack([starts, stops], 1)[..., None, None, None] + ways[..., None, None] * (beyond + 1j * ASIDE)
     shown = _at(planes[-1], places) > 0.99
-    seen, rise = shown[..., 1:] & shown[..., :-1], np.diff(_at(planes[0], places)) * WINDOW[1:] * WINDOW[:-1]
-    counts = np.maximum(seen.sum(2), BEYOND / 3)
-    mean, squares = ((values * seen).sum(2) / counts for values in (rise, rise * rise))
-    sureness = (mean[:, 0] * mean[:, 1]).sum(1) / np.sqrt((squares.sum(2) + FAINT**2).prod(1))
-    near = shown / (1.0 + np.arange(BEYOND)[:, None]) + 1e-6
-    return np.array([(_at(plane, places) * near).sum(2) / near.sum(2) for plane in planes[:-1]]), sureness
+    seen = shown[..., 1:] & shown[..., :-1]
+    rise = np.diff(_at(planes[0], places)) * seen * (WINDOW[1:] * WINDOW[:-1])
+    counts = np.maximum(seen.sum(3, np.float32), places.shape[3] / 3)
+    mean = rise.sum(3) / counts / np.sqrt((np.square(rise).sum(3) / counts).sum(3, keepdims=True) + FAINT**2)
+    # Each end runs on in the direction in which its profile is clearest.
+    best = np.arange(len(starts))[:, None], np.arange(2), np.square(mean).sum(3).argmax(2)
+    near = shown[best] / (1 + np.abs(beyond[0, 0])) + 1e-6
+    profiles = np.array([(_at(plane, places[best]) * near).sum(2) / near.sum(2) for plane in planes[:-1]])
+    return profiles, mean[best].prod(1).sum(1)
 
 
 def _draw(drawn: np.ndarray, start: complex, stop: complex, profiles: np.ndarray) -> None:

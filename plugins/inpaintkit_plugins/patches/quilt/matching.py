@@ -19,7 +19,7 @@ STRICT_FOREIGN_COST = 30.0
 CHANGE_POWER, RIM_POWER = 0.65, 1.1  # of the factors for going against the picture's run, and for the rim's exact miss
 CANDIDATES, FINALISTS = 24, 12
 CHANCE = 0.12  # any seed but 0 changes costs by about this share
-SCRAP = 18  # a site no longer than this many cells is looked for in a small area
+SCRAP = 14  # a site no longer than this many cells is looked for in a small area
 
 
 class Matcher:
@@ -81,7 +81,7 @@ class Matcher:
         used = self.canvas.used[
             tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)
         ]
-        if not self.canvas.count:
+        if not used.any():
             return np.zeros(area.size, np.float32)
         source = self.canvas.level(scale).source[area.box]
         usual = np.vdot(used, source) / (source.sum() + 1) if self.canvas.repeating else 0

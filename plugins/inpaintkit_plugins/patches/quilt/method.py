@@ -21,7 +21,7 @@ THIN = 24  # the first radius in a thin hole
 FIRST_STEPS, LAST_STEPS = 48, 3  # the first and the last radius, in a site's steps
 STARVED, STARVED_PIECES = 8, 10  # a hole this many times the sources' side gets about this many radii across
 SMALL = 3.5  # in cells of the layout: smaller pieces need not fit well
-SHRINK, STRICT_SHRINK, GROWTH = 0.6, 0.5, 2.0
+SHRINK, GROWTH = 0.55, 2.0
 
 
 class Quilt(Method):
@@ -55,7 +55,7 @@ class Quilt(Method):
                     fitted = max(radius, small) if tried else max(fitted, radius)
                     large, tried = min(radius, site.area**0.5) > small, site.area
                     place(canvas, matcher, site, choosy=large and canvas.plan.attainable is not None, last=last)
-                radius = int((STRICT_SHRINK if canvas.strict else SHRINK) * radius)
+                radius = int(SHRINK * radius)
         join(canvas)
         return Fill(canvas.image, uncertainty(canvas) if task.wants_uncertainty else None)
 

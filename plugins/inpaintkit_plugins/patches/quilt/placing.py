@@ -32,7 +32,7 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
         return
     old, filled, good = canvas.main[box], canvas.filled[box], (wanted := site.within(0) & canvas.todo[box])
     if choosy:
-        faults = _departure(canvas, target, shift) * strictness**0.5 > DEPARTURE
+        faults = _departure(target, shift) * strictness**0.5 > DEPARTURE
         if (spared := _spared(canvas, site, wanted, faults, site.scale)) is None:
             return
         good = spared
@@ -49,7 +49,7 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
         return
     if choosy:
         scale = max(site.scale, canvas.plan.scale)
-        faults = _misfit(canvas, site, (old - piece.main) * ring, ring, scale) > MISFIT
+        faults = _misfit(target, (old - piece.main) * ring, ring, scale) > MISFIT
         if (spared := _spared(canvas, site, new, faults, scale)) is None:
             return
         new = spared
@@ -76,33 +76,32 @@ def _spared(canvas: Canvas, site: Site, good: np.ndarray, faults: np.ndarray, sc
     return good if np.count_nonzero(good) >= SPARED * site.area else None
 
 
-def _misfit(canvas: Canvas, site: Site, miss: np.ndarray, ring: np.ndarray, scale: int) -> np.ndarray:
+def _misfit(target: Target, miss: np.ndarray, ring: np.ndarray, scale: int) -> np.ndarray:
     """How far the piece misses its rim, against what small patches attain there."""
     share = shrink(ring.astype(np.float32), scale)
     miss = shrink(miss, scale) - share * (0.8 * miss.sum() / (np.count_nonzero(ring) + 1))
-    attainable = blur(_attainable(canvas, site, scale) * (share + 0.05), 2)
+    attainable = blur(_attainable(target, scale) * (share + 0.05), 2)
     return blur(np.square(miss) / (share + 1e-3), 2) / attainable
 
 
-def _departure(canvas: Canvas, target: Target, shift: tuple[int, int]) -> np.ndarray:
+def _departure(target: Target, shift: tuple[int, int]) -> np.ndarray:
     """How far the piece's broad shapes differ from the layout's, against what small patches attain there."""
-    site, scale = target.site, target.site.scale
+    canvas, scale = target.canvas, target.site.scale
     top, left = (part.start + round(by / scale) for part, by in zip(target.cells, shift, strict=True))
     features, (tall, wide) = canvas.level(scale).features, target.weights.shape
-    apart = (
-        features.take(range(top, top + tall), 1, mode="clip").take(range(left, left + wide), 2, mode="clip")
-        - target.features
-    )
+    rows, columns = np.arange(top, top + tall).clip(0, features.shape[1] - 1), np.arange(left, left + wide)
+    apart = features[:, rows[0] : rows[-1] + 1].take(columns, 2, mode="clip").take(rows - rows[0], 1) - target.features
     apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
     inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.plan.scale / scale)
     squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
-    return squares / (blur(_attainable(canvas, site, scale), 2 * sigma))
+    return squares / (blur(_attainable(target, scale), 2 * sigma))
 
 
-def _attainable(canvas: Canvas, site: Site, scale: int) -> np.ndarray:
+def _attainable(target: Target, scale: int) -> np.ndarray:
+    canvas, site = target.canvas, target.site
     assert canvas.plan.attainable is not None
     least = canvas.plan.within(canvas.plan.attainable, site.box, scale) + UNSEEN + (FAINT / canvas.colours.spread) ** 2
-    return least * (1 + canvas.doubt(site.box, scale))
+    return least * (1 + (target.doubt if scale == site.scale else canvas.doubt(site.box, scale)))
 
 
 def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndarray:

@@ -8,14 +8,15 @@ import numpy as np
 from inpaintkit_plugins.patches.layout.changes import Changes
 from inpaintkit_plugins.patches.layout.pyramid import Level, Pyramid
 from inpaintkit_plugins.patches.layout.solve import lay_out
-from inpaintkit_plugins.patches.planes import Box, blur, grown, rescale, shrink
+from inpaintkit_plugins.patches.planes import Box, blur, grown, rescale, scaled, shrink
 from inpaintkit_plugins.patches.quilt.chords import carried
-from inpaintkit_plugins.patches.quilt.echoes import add_echoes
+from inpaintkit_plugins.patches.quilt.echoes import SHIFTS, add_echoes, is_lattice
 from inpaintkit_plugins.patches.quilt.lines import drawn_lines
 
 DEPTH = 24  # the layout is at the first scale where the hole is over half as deep as this
 THIN = 8  # a hole that is nowhere deeper needs none
 DRAWN_MISS = 0.02
+RARE_LINES = 0.5  # a share of the hole
 LATITUDE = 0.1  # share of the chords' variance by which a piece may miss as well
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
@@ -37,13 +38,8 @@ class Plan:
             return
         levels = [level for level in pyramid.levels if level.scale <= max(4, pyramid.depth / DEPTH * 2)]
         level, finer = levels[-1], levels[-2:][0]
-        lines, share = (0 * finer.features, 0 * finer.known) if guided else drawn_lines(finer)
         if not guided:
-            self.lines = shrink(share, level.scale // finer.scale)
-            level = _with_lines(level, shrink(lines, level.scale // finer.scale), self.lines)
-            level.features, variance = carried(level, self.changes)
-            add_echoes(level, variance, self.changes)
-            self.variance = np.minimum(blur(variance, 1), _keep_within_rims(level.features, level))
+            level, lines, share = self._guess(level, finer, self.changes)
         found = next(lay_out([level], self.changes, guided=guided, rounds=int(level.scale > 4)))
         self.scale, features, self.mismatch = level.scale, found.features.copy(), found.grid.mismatch()
         if guided:  # a shape that no small patch has must still be followed
@@ -53,13 +49,30 @@ class Plan:
             _keep_within_rims(features, level)
         if drawn:  # no join can hide a miss, and every shape is an object
             self.attainable = np.minimum(self.attainable, DRAWN_MISS)
-        features = rescale(features, level.scale, finer.scale, share.shape) * (1 - share) + lines
-        self.layout = replace(finer, features=features)
+        features = rescale(features, level.scale, finer.scale, finer.known.shape)
+        self.layout = replace(finer, features=features if guided else features + share * (lines - features))
+
+    def _guess(self, level: Level, finer: Level, changes: Changes) -> tuple[Level, np.ndarray, np.ndarray]:
+        """The level with its first guess; and at the finer one, the features along lines and their shares."""
+        repeats, ratio = changes.least(SHIFTS, level.scale), level.scale // finer.scale
+        # In a lattice, an edge can meet its like again without running through.
+        lines, share = (finer.features, 0 * finer.hole) if is_lattice(repeats) else drawn_lines(finer)
+        if share.any():
+            # Where lines are everywhere, as in wood, any piece carries them, and the pieces know them better.
+            share *= min(1, RARE_LINES * finer.hole.sum() / share.sum()) ** 2
+            self.lines = shrink(share, ratio)
+            level = _with_lines(level, shrink(lines * share, ratio), self.lines)
+        level.features, variance = carried(level, changes)
+        add_echoes(level, variance, repeats)
+        self.variance = np.minimum(blur(variance, 1), _keep_within_rims(level.features, level))
+        return level, lines, share
 
     def within(self, plane: np.ndarray, box: Box, scale: int) -> np.ndarray:
         """The part of one of these planes in a full-size box, at another scale."""
+        if plane.size == 1:
+            return plane
         rows, columns = (np.arange(part.start, part.stop, scale) // self.scale for part in box)
-        return plane.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+        return plane[scaled(box, self.scale)].take(rows - rows[0], 0).take(columns - columns[0], 1)
 
 
 def _with_lines(level: Level, lines: np.ndarray, share: np.ndarray) -> Level:

@@ -34,7 +34,7 @@ class Target:
         guessed = state[OPEN] * (trust / (1 + self.doubt) + LINE_TRUST * lines)
         self.weights = _shares(state[TRUST] + guessed)
         variance = canvas.plan.within(canvas.plan.variance, box, scale)
-        self.hidden = np.vdot(guessed, variance) / (state[TRUST].sum() + guessed.sum() + 1e-20)
+        self.hidden = (guessed * variance).sum() / (state[TRUST].sum() + guessed.sum() + 1e-20)
         """The variance that the truth has and the layout, being a mean, lacks."""
         self.tone = self.features[:COLOURS].reshape(COLOURS, -1) @ self.weights.ravel()
         self.features[:COLOURS] -= self.tone[:, None, None]
