@@ -40,7 +40,8 @@ def test_a_checkpoint_is_float16_from_its_recipe_and_open_data(name):
     assert recipe.generator.model_dump().items() <= config["generator"].items()
     assert config["training"]["steps"] == recipe.steps
     open_data = {("photos/train", "*"), ("materials/train", "*"), ("veneer", "vsb_*"), ("synthetic", "*")}
-    assert {(source.name, source.include) for source in recipe.data} <= open_data | {("synthetic", "synthetic-wood-*")}
+    drawn = {("synthetic", "synthetic-wood-*"), ("synthetic", "synthetic-borehole-*"), ("walls", "*")}
+    assert {(source.name, source.include) for source in recipe.data} <= open_data | drawn
     assert {tensor.dtype for tensor in load_file(ZOO / name / "model.safetensors").values()} <= {torch.half, torch.long}
 
 

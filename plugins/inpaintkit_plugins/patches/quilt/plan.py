@@ -98,7 +98,7 @@ def _keep_within_rims(layout: np.ndarray, level: Level) -> np.ndarray:
         slack = np.where(bounded, RIM_SLACK * (high - low), 1e12)
         plane[hole] = np.clip(plane[hole], (low - slack)[inside], (high + slack)[inside])
         most += np.square((high - low) * bounded / 2)
-    return most[parts]
+    return most[parts.view(np.int32)]
 
 
 def extremes_by(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
