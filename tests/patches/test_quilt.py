@@ -108,10 +108,11 @@ def test_class_codes_are_never_blended(classes):
     assert set(np.unique(inpaintkit.inpaint(image, BLOCK))) == set(np.unique(image))
 
 
-def test_a_depth_map_s_shadow_is_near_or_far():
+@pytest.mark.parametrize("width", range(4))
+def test_a_depth_map_s_shadow_is_near_or_far(width):
     radius = np.hypot(ROWS - 128, COLUMNS - 90)
-    depth = np.uint16(np.where(radius < 70, 800 + 0.2 * ROWS, 3000 - 0.5 * ROWS) + noise(3))
-    filled = inpaintkit.inpaint(depth, (np.hypot(ROWS - 128, COLUMNS - 108) < 72) & (radius > 66))
+    depth = np.uint16(np.where(radius < 70, 800 + 0.2 * ROWS, 3000 - 0.5 * ROWS) + noise(3, width))
+    filled = inpaintkit.inpaint(depth, (np.hypot(ROWS - 128, COLUMNS - 108 - width) < 72) & (radius > 66))
     assert not ((filled > 1000) & (filled < 2700)).any()
 
 

@@ -38,6 +38,12 @@ class Changes:
         """For every pair of these shifts, as rows and columns."""
         return self.table.take(self._index(down, scale, 0), 0).take(self._index(across, scale, 1), 1)
 
+    def nearby(self) -> float:
+        """The change under shifts of about a fifteenth of the picture: near 1 in a texture, and less in a scene."""
+        turns = np.arange(16) * np.pi / 8
+        length = sum(self.table.shape) / 60
+        return float(self.under(length * np.sin(turns), length * np.cos(turns), self.scale).mean())
+
     def least(self, count: int, scale: int) -> list[Repeat]:
         """The shifts at `scale` under which the picture best repeats."""
         rows, columns = np.nonzero(self.table == cv2.erode(self.table, np.ones((5, 5), np.uint8)))
@@ -49,7 +55,8 @@ class Changes:
 
     def _index(self, shifts: np.ndarray, scale: int, axis: int) -> np.ndarray:
         side = self.table.shape[axis]
-        return np.clip(shifts * np.float32(scale / self.scale) + (side // 2 + 0.5), 0, side - 1).astype(np.int32)
+        index = (shifts * np.float32(scale / self.scale) + (side // 2 + 0.5)).astype(np.int32)
+        return np.minimum(np.maximum(index, 0), side - 1)
 
 
 def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> np.ndarray:

@@ -14,6 +14,7 @@ from inpaintkit_plugins.patches.quilt.plan import Plan
 
 LAYOUT_REACH, REPEATING_REACH = 12, 0.06  # how far in it is trusted: in its cells, and as a share of the sources
 DETAIL = 9  # in cells
+SCENE, BOLD = 0.52, 0.12  # a scene changes less than this share of its variance nearby, and has more than this spread
 FILL_TRUST = 0.6  # against a known pixel
 TRUST, OPEN = FEATURES, FEATURES + 1
 
@@ -34,8 +35,10 @@ class Canvas:
         sources = np.count_nonzero(self.source)
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""
-        self.strict = self.plan.scale > 4 and not self.repeating
-        """In a large hole, a piece can hold a whole object or carry a line far off."""
+        changes = self.plan.changes
+        scene = changes is not None and changes.nearby() < SCENE and self.colours.spread > BOLD
+        self.strict = (scene or self.plan.scale > 4) and not self.repeating
+        """In a scene or a large hole, a piece can hold a whole object or carry a line far off."""
         self.reach = min(LAYOUT_REACH * self.plan.scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
         self._details: dict[int, np.ndarray] = {}

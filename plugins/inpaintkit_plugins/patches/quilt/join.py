@@ -16,7 +16,7 @@ from inpaintkit_plugins.patches.quilt.tones import keep_quiet, take_tone, toward
 MARGIN = 16  # around the hole, to see the grain in
 STIFFNESS = 1.5e-3  # how firmly a piece keeps its tone,
 TEXTURED, STIFF_DEPTH = 0.008, 40  # at this contrast, and in a hole that is no deeper than this
-STEPS = 4
+STEPS, DEEP_STEPS = 3, 4  # of the solver
 
 
 def join(canvas: Canvas) -> None:
@@ -45,14 +45,14 @@ def join(canvas: Canvas) -> None:
     pulls = stiffness * towards_layout(canvas, box, grain)
 
     pixels, measured = canvas.image.reshape(canvas.hole.size, -1), np.flatnonzero(canvas.measured)
-    for channels in (measured[first : first + LANES] for first in range(0, len(measured), LANES)):
-        forces = np.zeros((LANES, len(places)), np.float32)
+    tugs = tie * seams.misses(pixels, measured)
+    for first in range(0, len(measured), LANES):
+        channels, forces = measured[first : first + LANES], np.zeros((LANES, len(places)), np.float32)
         pull = mix(canvas.colours.to_image[channels], pulls).reshape(len(channels), -1)
         np.multiply(pull.take(quarters, 1), inside, out=forces[: len(channels)])
-        some = pixels if len(channels) == pixels.shape[1] else pixels.take(channels, 1)
-        for force, miss in zip(forces, seams.misses(some).T, strict=False):
-            np.add.at(force, cell, tie * miss)
-        _shift(pixels, places, inside, channels, membrane.solve(forces, STEPS))
+        for force, tug in zip(forces, tugs[first:], strict=False):
+            np.add.at(force, cell, tug)
+        _shift(pixels, places, inside, channels, membrane.solve(forces, DEEP_STEPS if canvas.plan.scale > 4 else STEPS))
     if canvas.guide is None:
         keep_quiet(canvas, box, places[inside], seams.here[on_rim], seams.there[on_rim])
     else:

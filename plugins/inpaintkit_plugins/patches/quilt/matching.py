@@ -11,11 +11,11 @@ from inpaintkit_plugins.patches.quilt.target import FLAT, Target
 
 TONE_COST = 0.4  # share of a squared offset in the main colour that counts, since the join corrects it
 OTHER_TONE = 0.6  # an offset this large counts double, as its source is likely another material
-FAIRNESS, STRICT_FAIRNESS = 0.72, 0.55  # 0 would favour bland sources, and 1 busy ones
+FAIRNESS, STRICT_FAIRNESS = 0.72, 0.6  # 0 would favour bland sources, and 1 busy ones
 EXACT = 0.03  # among matches that miss less than this, the drawbacks decide
 BARRED_COST, BARRED_SQUARED_COST, MOST_BARRED = 4.0, 100.0, 0.2
 REUSE_COST, DISTANCE_COST, FOREIGN_COST = 0.2, 0.002, 3.0
-STRICT_FOREIGN_COST = 30.0
+STRICT_FOREIGN_COST = 20.0
 CHANGE_POWER, RIM_POWER = 0.65, 1.1  # of the factors for going against the picture's run, and for the rim's exact miss
 CANDIDATES, FINALISTS = 24, 12
 CHANCE = 0.12  # any seed but 0 changes costs by about this share
@@ -25,7 +25,7 @@ SCRAP = 14  # a site no longer than this many cells is looked for in a small are
 class Matcher:
     def __init__(self, canvas: Canvas, seed: int) -> None:
         self.canvas, self.areas, self.random = canvas, Areas(canvas), np.random.default_rng(seed)
-        self.chance = CHANCE if seed else 0
+        self.seed = seed
 
     def best(self, target: Target) -> tuple[tuple[int, int], float]:
         """The shift from the site to its source, and how foreign that source is."""
@@ -49,38 +49,41 @@ class Matcher:
             np.arange(-OVERHANG, max((there.stop - there.start) - (here.stop - here.start) + OVERHANG, 0) + 1)
             for there, here in zip(area.box, target.cells, strict=True)
         )
-        weight, needed = spectrum(target.weights, area.size), spectrum(target.needed, area.size)
-        features = target.features[SEARCHED]
-        features[1] += target.tone[1]
-        weighted = features * target.weights
-        products = sum(map(correlated, area.features, (spectrum(-2 * plane, area.size) for plane in weighted)))
-        pairs = (area.features[0], weight), (area.main_squares, weight), (area.source, needed)
-        tones, squares, allowed = (inverse(correlated(*pair)) for pair in pairs)
-        error = inverse(correlated(area.other_squares, weight) + products)
-        ours, grain = np.vdot(weighted[0], features[0]) + target.hidden, np.vdot(weighted[2:], features[2:])
-        base = ours + grain + np.vdot(weighted[1], features[1]) + EXACT * (ours + FLAT + 0.1 * grain)
         rows, columns = (
             steps + (there.start - here.start)
             for steps, there, here in zip((down, across), area.box, target.cells, strict=True)
         )
-        costs, variances = self._toll(rows, columns, target.site.scale), np.empty((len(down), len(across)), np.float32)
-        sums = error, tones, squares, allowed, self._wear(area, needed, target.site.scale)
-        _price(*sums, np.array([base, target.tone[0], ours, FLAT + 0.1 * grain], np.float32), costs, variances)
-        costs *= variances ** -(STRICT_FAIRNESS if self.canvas.strict else FAIRNESS)
-
+        costs = self._toll(rows, columns, target.site.scale)
+        tones = self._compare(target, area, costs)
         y, x = np.divmod(np.flatnonzero(costs == cv2.erode(costs, np.ones((3, 3), np.uint8))), len(across))
-        found = costs[y, x] * np.exp(self.chance * self.random.standard_normal(len(y)))
+        found = costs[y, x] * (np.exp(CHANCE * self.random.standard_normal(len(y))) if self.seed else 1)
         best = np.argsort(found)[:CANDIDATES]
         y, x = y[best], x[best]
         offsets = np.tile(target.tone, (len(best), 1))
         offsets[:, 0] = tones[down[y], across[x]]
         return np.stack([rows[y], columns[x]], 1), found[best], offsets
 
+    def _compare(self, target: Target, area: Area, costs: np.ndarray) -> np.ndarray:
+        """Multiply `costs` by each shift's miss and drawbacks. Returns the sources' main tones."""
+        weight, needed = spectrum(target.weights, area.size), spectrum(target.needed, area.size)
+        features = target.features[SEARCHED]
+        features[1] += target.tone[1]  # only the main colour's offset is forgiven
+        weighted = features * target.weights
+        products = sum(map(correlated, area.features, (spectrum(-2 * plane, area.size) for plane in weighted)))
+        pairs = (area.features[0], weight), (area.main_squares, weight), (area.source, needed)
+        tones, squares, allowed = (inverse(correlated(*pair)) for pair in pairs)
+        error = inverse(correlated(area.other_squares, weight) + products)
+        ours, grain = np.vdot(weighted[0], features[0]) + target.hidden, np.vdot(weighted[2:], features[2:])
+        floor, variances = FLAT + 0.1 * grain, np.empty_like(costs)
+        base = ours + grain + np.vdot(weighted[1], features[1]) + EXACT * (ours + floor)
+        sums = error, tones, squares, allowed, self._wear(area, needed, target.site.scale)
+        _price(*sums, np.array([base, target.tone[0], ours, floor], np.float32), costs, variances)
+        costs *= variances ** -(STRICT_FAIRNESS if self.canvas.strict else FAIRNESS)
+        return tones
+
     def _wear(self, area: Area, needed: np.ndarray, scale: int) -> np.ndarray:
         """For each shift, how often its source has been copied. Where all must serve many times, against the mean."""
-        used = self.canvas.used[
-            tuple(slice(part.start * scale // 2, part.stop * scale // 2, scale // 2) for part in area.box)
-        ]
+        used = self.canvas.used[:: scale // 2, :: scale // 2][area.box]
         if not used.any():
             return np.zeros(area.size, np.float32)
         source = self.canvas.level(scale).source[area.box]
@@ -109,7 +112,7 @@ def _price(
 ) -> None:
     """Multiply `costs` by each shift's miss and drawbacks, and give its source's variance against the site's.
 
-    The miss alone would favour bland sources. Divided by the geometric mean of both variances, it favours none.
+    The miss alone would favour bland sources. Divided by a mean of both variances, it favours none.
     """
     base, tone, ours, floor = site
     one, zero = np.float32(1), np.float32(0)

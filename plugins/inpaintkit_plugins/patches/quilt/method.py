@@ -20,8 +20,8 @@ MOST, MOST_REPEATED = 0.33, 0.22  # its limit, against the side of the sources; 
 THIN = 24  # the first radius in a thin hole
 FIRST_STEPS, LAST_STEPS = 48, 3  # the first and the last radius, in a site's steps
 STARVED, STARVED_PIECES = 8, 10  # a hole this many times the sources' side gets about this many radii across
-SMALL = 3.5  # in cells of the layout: smaller pieces need not fit well
-SHRINK, GROWTH = 0.55, 2.0
+SMALL = 4  # in cells of the layout: smaller pieces need not fit well
+SHRINK, GROWTH = 0.52, 1.7
 
 
 class Quilt(Method):

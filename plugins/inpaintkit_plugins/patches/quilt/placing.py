@@ -18,8 +18,9 @@ FOREIGN, GLARING = 0.1, 1.0  # or strays further from the layout (a small one on
 MISFIT, DEPARTURE = 18.0, 6.0  # at the rim and within, it may miss by this many times what small patches do
 UNSEEN, FAINT = 0.01, 0.015  # misses that no eye finds: a share of the picture's variance, and of the full range
 BERTH, SPARED = 0.15, 0.75  # it keeps this share of its size away from where it misses, if this share of it is left
-STRICTNESS = 8.0  # how much less a strict canvas allows
+STRICTNESS = 4.0  # how much less a strict canvas allows
 SCRAP = 38  # cells of a site's step that are not worth a piece of their own, or a bend
+RECOLOURING = np.array([1.0, 0.3, 0.3], np.float32)  # how far each colour may be moved, in the picture's spread
 TONE_DOUBT = 0.1  # a tone counts half if its square is this share of the misses' variance
 
 
@@ -37,10 +38,8 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
             return
         good = spared
     piece, near = piece_at(canvas, box, shift), filled & site.within(site.overlap)
-    if (
-        site.area > SCRAP * site.step**2
-        and (moves := bend(old, piece.main, near & piece.known, site.scale // 2)) is not None
-    ):
+    scrap = site.area <= SCRAP * site.step**2
+    if not scrap and (moves := bend(old, piece.main, near & piece.known, site.scale // 2)) is not None:
         piece = bent(canvas, box, shift, moves)
     if last and (wanted & ~piece.source).any():
         piece = stretched(canvas, piece)
@@ -91,7 +90,8 @@ def _departure(target: Target, shift: tuple[int, int]) -> np.ndarray:
     features, (tall, wide) = canvas.level(scale).features, target.weights.shape
     rows, columns = np.arange(top, top + tall).clip(0, features.shape[1] - 1), np.arange(left, left + wide)
     apart = features[:, rows[0] : rows[-1] + 1].take(columns, 2, mode="clip").take(rows - rows[0], 1) - target.features
-    apart[:COLOURS] -= (apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel())[:, None, None]
+    offset = apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel()
+    apart[:COLOURS] -= offset.clip(target.tone - RECOLOURING, target.tone + RECOLOURING)[:, None, None]
     inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.plan.scale / scale)
     squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
     return squares / (blur(_attainable(target, scale), 2 * sigma))
@@ -114,4 +114,5 @@ def _tone(canvas: Canvas, site: Site, piece: Piece, ring: np.ndarray) -> np.ndar
     tone = np.sort(misses, 0)[len(misses) // 2]
     if canvas.repeating:  # else the tone would wander from piece to piece
         tone /= 1.3 + canvas.doubt(site.box, 8).mean()
-    return tone * np.square(tone) / (np.square(tone) + TONE_DOUBT * misses.var(0) + 1e-12) * canvas.measured
+    sureness = np.square(np.square(tone) / (TONE_DOUBT * misses.var(0) + 1e-8))
+    return tone * (sureness / (1 + sureness)) * canvas.measured

@@ -5,7 +5,7 @@ import numpy as np
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.multigrid import WAYS
 
-LEEWAY, SLIGHT = 30.0, 0.03  # a step of so many times the usual one is an edge, and spreading it would leave a smudge
+LEEWAY, SLIGHT = 55.0, 0.03  # a step of so many times the lower quartile is an edge, which would spread as a smudge
 
 
 class Seams:
@@ -29,11 +29,13 @@ class Seams:
         self.shares = (seen / np.maximum(seen[0] + seen[1], 1))[..., None]
         self.sources = np.array([[ours, beyond], [behind, theirs]])
 
-    def misses(self, pixels: np.ndarray) -> np.ndarray:
-        """By how much each pair's step in the (places, C) `pixels` exceeds what belongs there."""
+    def misses(self, pixels: np.ndarray, channels: np.ndarray) -> np.ndarray:
+        """By how much each pair's step in the (places, C) `pixels` exceeds what belongs there, as (channels, pairs)."""
         (ours, beyond), (behind, theirs) = pixels.take(self.sources, 0)
         belongs = self.shares[0] * (beyond - ours) + self.shares[1] * (theirs - behind)
-        misses = pixels.take(self.there, 0) - pixels.take(self.here, 0) - belongs
-        sizes = np.abs(misses)
-        usual = np.median(sizes[:: len(sizes) // 1000 | 1].max(1))
-        return misses / (1 + np.square(np.square(sizes / (LEEWAY * usual + SLIGHT))))
+        misses = (pixels.take(self.there, 0) - pixels.take(self.here, 0) - belongs).T[channels]
+        # All channels agree on what is an edge, so that maps of one material stay in step.
+        sizes = np.abs(misses).max(0, initial=0)
+        sample = np.sort(sizes[:: len(sizes) // 1000 | 1])
+        ratios = np.square(np.square(sizes / (LEEWAY * sample[len(sample) // 4] + SLIGHT)))
+        return misses * np.exp(-np.minimum(ratios / 2, 50))
