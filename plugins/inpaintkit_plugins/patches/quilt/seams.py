@@ -5,7 +5,7 @@ import numpy as np
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.multigrid import WAYS
 
-LEEWAY, SLIGHT = 55.0, 0.03  # a step of so many times the lower quartile is an edge, which would spread as a smudge
+LEEWAY, SLIGHT = 40.0, 0.03  # a step of so many times the lower quartile is an edge, which would spread as a smudge
 
 
 class Seams:
@@ -36,6 +36,7 @@ class Seams:
         misses = (pixels.take(self.there, 0) - pixels.take(self.here, 0) - belongs).T[channels]
         # All channels agree on what is an edge, so that maps of one material stay in step.
         sizes = np.abs(misses).max(0, initial=0)
-        sample = np.sort(sizes[:: len(sizes) // 1000 | 1])
+        some = np.s_[:: len(sizes) // 1000 | 1]
+        sample = np.sort(np.maximum(sizes[some], np.abs(belongs[some]).max(1)))
         ratios = np.square(np.square(sizes / (LEEWAY * sample[len(sample) // 4] + SLIGHT)))
         return misses * np.exp(-np.minimum(ratios / 2, 50))
