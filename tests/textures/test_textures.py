@@ -41,16 +41,17 @@ def test_a_tile_has_no_seam_on_the_edges_asked_for_and_keeps_its_middle(wrap):
     for axis, name in enumerate("yx"):
         along = steps(tiled, axis)
         assert (along[-1] < 1.5 * np.median(along)) == (name in wrap)
+        assert along[:-1].max() < 1.15 * steps(values, axis)[:-1].max()
 
 
 def test_a_tile_s_strips_seldom_leave_a_crease():
-    """On noise this smooth, the steepest line of a single tile can be 1.4 times the picture's."""
+    """On noise this smooth, the steepest line of a single tile can be 1.3 times the picture's."""
     creases = []
     for seed in range(6):
         values = (128 + 25 * noise(150, 170, seed=seed)).clip(0, 255).astype(np.uint8)
         tiled = inpaintkit.tile(values)
         creases += [steps(tiled, axis)[:-1].max() / steps(values, axis)[:-1].max() for axis in (0, 1)]
-    assert np.mean(creases) < 1.15 and max(creases) < 1.5
+    assert np.mean(creases) < 1.15 and max(creases) < 1.4
 
 
 @pytest.mark.parametrize("course", [14.3, 21.5, 23])
