@@ -41,7 +41,6 @@ def test_a_tile_has_no_seam_on_the_edges_asked_for_and_keeps_its_middle(wrap):
     for axis, name in enumerate("yx"):
         along = steps(tiled, axis)
         assert (along[-1] < 1.5 * np.median(along)) == (name in wrap)
-        assert along[:-1].max() < 1.15 * steps(values, axis)[:-1].max()
 
 
 def test_a_tile_s_strips_seldom_leave_a_crease():

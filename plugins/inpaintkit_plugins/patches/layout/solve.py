@@ -29,9 +29,8 @@ def lay_out(
 ) -> Iterator[Layout]:
     """The layout at each of a pyramid's `levels`, from the coarsest, which gets the most `rounds`.
 
-    `expect` applies from quarter size on.
-
-    With `changes`, it copies along the picture's run. If the first guess is `guided`, its colours stay.
+    With `changes`, it copies along the picture's run. If the first guess is `guided`, its colours stay. `expect`
+    applies from quarter size on.
     """
     above: Layout | None = None
     for rank, level in enumerate(reversed(levels)):

@@ -10,7 +10,7 @@ from inpaintkit_plugins.compiled import compiled
 from inpaintkit_plugins.patches.layout.pyramid import COLOURS, FEATURES, Level, Pyramid
 from inpaintkit_plugins.patches.planes import Box, blur, depth_in, rescale, scaled, shrink
 from inpaintkit_plugins.patches.quilt.classes import measured_channels
-from inpaintkit_plugins.patches.quilt.plan import Plan
+from inpaintkit_plugins.patches.quilt.sketch import Sketch
 
 LAYOUT_REACH, REPEATING_REACH = 12, 0.06  # how far in it is trusted: in its cells, and as a share of the sources
 DETAIL = 9  # in cells
@@ -30,16 +30,16 @@ class Canvas:
         self.measured = measured_channels(self.image, self.known)
         self.pyramid = pyramid = Pyramid(self.image, self.known, self.hole, self.source, task.guide)
         self.colours, self.main = pyramid.colours, pyramid.main
-        self.plan = Plan(pyramid, guided=task.guide is not None, drawn=not self.measured.any())
+        self.sketch = Sketch(pyramid, guided=task.guide is not None, drawn=not self.measured.any())
 
         sources = np.count_nonzero(self.source)
         self.side, self.repeating = float(sources) ** 0.5, sources < np.count_nonzero(self.hole)
         """The side of a square as large as the sources, and whether they must serve more than once."""
-        changes = self.plan.changes
+        changes = self.sketch.changes
         scene = changes is not None and changes.nearby() < SCENE and self.colours.spread > BOLD
-        self.strict = (scene or self.plan.scale > 4) and not self.repeating
+        self.strict = (scene or self.sketch.scale > 4) and not self.repeating
         """In a scene or a large hole, a piece can hold a whole object or carry a line far off."""
-        self.reach = min(LAYOUT_REACH * self.plan.scale, REPEATING_REACH * self.side if self.repeating else np.inf)
+        self.reach = min(LAYOUT_REACH * self.sketch.scale, REPEATING_REACH * self.side if self.repeating else np.inf)
         self._levels: dict[int, Level] = {}
         self._details: dict[int, np.ndarray] = {}
         half = self.level(2)
@@ -54,7 +54,7 @@ class Canvas:
             level = next((level for level in self.pyramid.levels if level.scale == scale), None)
             if level is None:
                 level = self.level(scale // 2).halved()
-            elif (layout := self.plan.layout) is not level:
+            elif (layout := self.sketch.layout) is not level:
                 features = rescale(layout.features, layout.scale, scale, level.known.shape)
                 np.copyto(level.features, features, where=level.hole > 0.3)
             self._levels[scale] = level
@@ -76,7 +76,7 @@ class Canvas:
     def doubt(self, box: Box, scale: int) -> np.ndarray:
         """How little the layout says: 0 at the rim, on lines and under a guide, and 1 where its trust has halved."""
         doubt = np.square(np.minimum(self.depth[box][::scale, ::scale] / self.reach, 100))
-        return doubt * (1 - self.plan.within(self.plan.lines, box, scale)) * (self.guide is None)
+        return doubt * (1 - self.sketch.within(self.sketch.lines, box, scale)) * (self.guide is None)
 
     def lay(self, places: np.ndarray, origins: np.ndarray, tone: np.ndarray | None = None, pieces: int = 1) -> None:
         """Copy the pixels at the flat `origins` to `places`, and add `tone`: as one piece, or as one for each."""
@@ -89,7 +89,7 @@ class Canvas:
 
     def starts(self) -> np.ndarray:
         """The hole's flat places at half size, from the rim inwards. At one depth, the strongest edges come first."""
-        layout, ratio = self.level(self.plan.scale).features[0], self.plan.scale // 2
+        layout, ratio = self.level(self.sketch.scale).features[0], self.sketch.scale // 2
         edges = blur(np.abs(layout - blur(layout, 1.5)), 1.5)
         rows, columns = np.nonzero(self.state[OPEN] > 0)
         strength = edges[rows // ratio, columns // ratio] / (edges.max() + 1e-9)

@@ -21,7 +21,7 @@ STEPS, DEEP_STEPS = 3, 4  # of the solver
 
 def join(canvas: Canvas) -> None:
     """Change the hole of `canvas.image` in place."""
-    box = bounds(canvas.hole, MARGIN, max(canvas.plan.scale, 4))
+    box = bounds(canvas.hole, MARGIN, max(canvas.sketch.scale, 4))
     cells, top, left = Cells(canvas.hole[box].copy()), box[0].start, box[1].start
     places, quarters, pieces = np.zeros((3, len(cells.places)), np.int32)
     _locate(cells.runs, cells.corners, canvas.pieces, top, left, -(-cells.mask.shape[1] // 4), places, quarters, pieces)
@@ -52,7 +52,9 @@ def join(canvas: Canvas) -> None:
         np.multiply(pull.take(quarters, 1), inside, out=forces[: len(channels)])
         for force, tug in zip(forces, tugs[first:], strict=False):
             np.add.at(force, cell, tug)
-        _shift(pixels, places, inside, channels, membrane.solve(forces, DEEP_STEPS if canvas.plan.scale > 4 else STEPS))
+        _shift(
+            pixels, places, inside, channels, membrane.solve(forces, DEEP_STEPS if canvas.sketch.scale > 4 else STEPS)
+        )
     if canvas.guide is None:
         keep_quiet(canvas, box, places[inside], seams.here[on_rim], seams.there[on_rim])
     else:

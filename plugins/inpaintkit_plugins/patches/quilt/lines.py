@@ -58,9 +58,8 @@ def _edges(main: np.ndarray, known: np.ndarray, hole: np.ndarray) -> tuple[np.nd
     places = places + normals * np.clip((after - before) / (2 * (2 * peak - before - after) + 1e-9), -0.5, 0.5)
     best = np.argsort(-peak)
     best = best[((peak >= before) & (peak > after))[best]][: 2 * EDGES]
-    twins = (np.abs(places[best, None] - places[best]) < 2.5) & (
-        (normals[best, None] * normals[best].conj()).real > 0.5
-    )
+    alike = (normals[best, None] * normals[best].conj()).real > 0.5
+    twins = alike & (np.abs(places[best, None] - places[best]) < 2.5)
     best = best[~np.tril(twins, -1).any(1)][:EDGES]
     return places[best], normals[best]
 

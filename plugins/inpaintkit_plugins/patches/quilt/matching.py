@@ -42,7 +42,7 @@ class Matcher:
 
     def _candidates(self, target: Target) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The shifts that cost less than their neighbours, at the site's scale; their costs; and their tones."""
-        small = self.canvas.plan.attainable is None or max(target.weights.shape) <= SCRAP
+        small = self.canvas.sketch.attainable is None or max(target.weights.shape) <= SCRAP
         area = self.areas.near(target.site.scale, target.cells, SMALL_SIDE if small else SIDE)
         # Further along than this, a site would wrap around the area.
         down, across = (
@@ -94,7 +94,7 @@ class Matcher:
         """The factor on each shift's cost for lying far off, or against the picture's run."""
         toll = np.sqrt(np.square(down, dtype=np.float32)[:, None] + np.square(across, dtype=np.float32))
         toll = 1 + DISTANCE_COST * toll
-        if changes := self.canvas.plan.changes:
+        if changes := self.canvas.sketch.changes:
             toll *= changes.under_all(down, across, scale) ** CHANGE_POWER
         return toll
 

@@ -45,7 +45,7 @@ class Quilt(Method):
         for y, x in _unfilled(canvas):
             radius, tried = _first_radius(canvas, y, x, most), 0
             step = 2 ** max(1, round(np.log2(radius / FIRST_STEPS)))
-            least, small = max(LAST_STEPS * step, starved), SMALL * max(canvas.plan.scale, 2 * step)
+            least, small = max(LAST_STEPS * step, starved), SMALL * max(canvas.sketch.scale, 2 * step)
             # Under a strict standard, a piece much larger than the last one to fit is seldom worth trying.
             radius = max(min(radius, round(GROWTH * fitted)) if canvas.strict else radius, least + 1)
             start = start_at(canvas, y, x, radius, step)
@@ -54,7 +54,7 @@ class Quilt(Method):
                 if last or not tried or site.area < 0.7 * tried:
                     fitted = max(radius, small) if tried else max(fitted, radius)
                     large, tried = min(radius, site.area**0.5) > small, site.area
-                    place(canvas, matcher, site, choosy=large and canvas.plan.attainable is not None, last=last)
+                    place(canvas, matcher, site, choosy=large and canvas.sketch.attainable is not None, last=last)
                 radius = int(SHRINK * radius)
         join(canvas)
         return Fill(canvas.image, uncertainty(canvas) if task.wants_uncertainty else None)

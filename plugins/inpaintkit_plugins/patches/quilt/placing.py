@@ -47,7 +47,7 @@ def place(canvas: Canvas, matcher: Matcher, site: Site, *, choosy: bool, last: b
     if np.count_nonzero(new) < ENOUGH * np.count_nonzero(wanted):
         return
     if choosy:
-        scale = max(site.scale, canvas.plan.scale)
+        scale = max(site.scale, canvas.sketch.scale)
         faults = _misfit(target, (old - piece.main) * ring, ring, scale) > MISFIT
         if (spared := _spared(canvas, site, new, faults, scale)) is None:
             return
@@ -92,15 +92,17 @@ def _departure(target: Target, shift: tuple[int, int]) -> np.ndarray:
     apart = features[:, rows[0] : rows[-1] + 1].take(columns, 2, mode="clip").take(rows - rows[0], 1) - target.features
     offset = apart[:COLOURS].reshape(COLOURS, -1) @ target.weights.ravel()
     apart[:COLOURS] -= offset.clip(target.tone - RECOLOURING, target.tone + RECOLOURING)[:, None, None]
-    inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.plan.scale / scale)
+    inside, sigma = target.needed / target.needed.max(), max(1.0, 1.5 * canvas.sketch.scale / scale)
     squares = sum(np.square(blur(plane * inside, sigma)) for plane in apart)
     return squares / (blur(_attainable(target, scale), 2 * sigma))
 
 
 def _attainable(target: Target, scale: int) -> np.ndarray:
     canvas, site = target.canvas, target.site
-    assert canvas.plan.attainable is not None
-    least = canvas.plan.within(canvas.plan.attainable, site.box, scale) + UNSEEN + (FAINT / canvas.colours.spread) ** 2
+    assert canvas.sketch.attainable is not None
+    least = (
+        canvas.sketch.within(canvas.sketch.attainable, site.box, scale) + UNSEEN + (FAINT / canvas.colours.spread) ** 2
+    )
     return least * (1 + (target.doubt if scale == site.scale else canvas.doubt(site.box, scale)))
 
 

@@ -30,10 +30,10 @@ class Target:
         self.features, self.needed = state[:FEATURES], _shares(state[-1])
         """At the site's scale: the features less the mean `tone` of their colours, and where they are needed."""
         self.doubt, trust = canvas.doubt(box, scale), LAYOUT_TRUST if canvas.guide is None else GUIDE_TRUST
-        lines = canvas.plan.within(canvas.plan.lines, box, scale)
+        lines = canvas.sketch.within(canvas.sketch.lines, box, scale)
         guessed = state[OPEN] * (trust / (1 + self.doubt) + LINE_TRUST * lines)
         self.weights = _shares(state[TRUST] + guessed)
-        variance = canvas.plan.within(canvas.plan.variance, box, scale)
+        variance = canvas.sketch.within(canvas.sketch.variance, box, scale)
         self.hidden = (guessed * variance).sum() / (state[TRUST].sum() + guessed.sum() + 1e-20)
         """The variance that the truth has and the layout, being a mean, lacks."""
         self.tone = self.features[:COLOURS].reshape(COLOURS, -1) @ self.weights.ravel()
@@ -60,8 +60,8 @@ class Target:
         low, high = (np.array([pick(plane, kernel) for plane in self.features]) for pick in (cv2.erode, cv2.dilate))
         span = np.square(high - low).sum(0) + 10 * FLAT
         slack, weights = SLACK * np.sqrt(span), self.needed / (span * (1 + np.square(self.doubt / 4)))
-        if (plan := self.canvas.plan).mismatch is not None and not self.canvas.strict:
-            slack += TEXTURE_SLACK * np.sqrt(plan.within(plan.mismatch, self.site.box, self.site.scale))
+        if (sketch := self.canvas.sketch).mismatch is not None and not self.canvas.strict:
+            slack += TEXTURE_SLACK * np.sqrt(sketch.within(sketch.mismatch, self.site.box, self.site.scale))
         offsets, totals = np.zeros((len(shifts), len(low)), np.float32), np.zeros(len(shifts), np.float32)
         offsets[:, :COLOURS] = tones
         corners = shifts + np.array([part.start for part in self.cells])

@@ -7,7 +7,7 @@ from inpaintkit_plugins.patches.layout.pyramid import COLOURS
 from inpaintkit_plugins.patches.planes import Box, blur, rescale, scaled
 from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.grain import Grain
-from inpaintkit_plugins.patches.quilt.plan import extremes_by
+from inpaintkit_plugins.patches.quilt.sketch import extremes_by
 
 PULL, PULL_BLUR = 0.8, 1.75  # the share of the way to the layout's tone, which is blurred by so many of its cells
 SHAPE = 0.5  # in the picture's spread
@@ -17,9 +17,9 @@ QUIET, LONG_RIM = 0.1, 200  # a rim of so many ties is nearly of one value if it
 def towards_layout(canvas: Canvas, box: Box, grain: Grain) -> np.ndarray:
     """At quarter size, the change of colour that takes out the clouds which pieces of different tones make."""
     shape = grain.contrast.shape
-    if canvas.plan.mismatch is None:
+    if canvas.sketch.mismatch is None:
         return np.zeros((COLOURS, *shape), np.float32)
-    scale = max(canvas.plan.scale, 4)
+    scale = max(canvas.sketch.scale, 4)
     level, (rows, columns) = canvas.level(scale), scaled(box, scale)
     whole_cells = np.s_[box[0].start : rows.stop * scale, box[1].start : columns.stop * scale]
     apart = level.features[:COLOURS, rows, columns] - canvas.now(whole_cells, scale, np.s_[:COLOURS])
@@ -31,7 +31,7 @@ def towards_layout(canvas: Canvas, box: Box, grain: Grain) -> np.ndarray:
 
 def take_tone(canvas: Canvas, guide: np.ndarray) -> None:
     """Move the fill's broad tones to the guide's, more the further they lie from the rim."""
-    hole, sigma = canvas.hole, 2 * canvas.plan.scale
+    hole, sigma = canvas.hole, 2 * canvas.sketch.scale
     share = np.minimum(canvas.depth[hole] / (3 * sigma), 1) / blur(hole.astype(np.float32), sigma)[hole]
     for channel in np.flatnonzero(canvas.measured):
         plane = canvas.image[..., channel]

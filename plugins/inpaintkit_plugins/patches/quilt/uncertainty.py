@@ -16,9 +16,11 @@ def uncertainty(canvas: Canvas) -> np.ndarray:
     grain = blur(np.abs(main - blur(main * shown, 1.5) / weight) * shown, 1.5) / weight
     grain *= np.abs(canvas.colours.axes[0]).mean()
     far = 1 - np.exp(np.maximum(canvas.depth / -FAR, -20))
-    if canvas.plan.mismatch is None:
+    if canvas.sketch.mismatch is None:
         mismatch = 3 * blur(grain, 4)
     else:
-        mismatch = enlarge(np.sqrt(np.maximum(canvas.plan.mismatch - COST_FLOOR, 0)), shown.shape, canvas.plan.scale)
+        mismatch = enlarge(
+            np.sqrt(np.maximum(canvas.sketch.mismatch - COST_FLOOR, 0)), shown.shape, canvas.sketch.scale
+        )
         mismatch *= (3 / canvas.image.shape[2]) ** 0.5
     return ((0.55 + 0.7 * far) * grain + (0.15 + 0.5 * far) * mismatch) * canvas.colours.spread * canvas.hole

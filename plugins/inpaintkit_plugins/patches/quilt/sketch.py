@@ -21,7 +21,7 @@ LATITUDE = 0.1  # share of the chords' variance by which a piece may miss as wel
 RIM_SLACK = 0.25  # the layout may leave the range that its hole's rim spans by this share of it
 
 
-class Plan:
+class Sketch:
     def __init__(self, pyramid: Pyramid, *, guided: bool, drawn: bool) -> None:
         self.layout = pyramid.levels[0]
         """A level whose features hold the layout."""
