@@ -3,9 +3,11 @@
 This is the free-mask version of the authors' code, which predicts every pixel of a 128x128 picture from one code.
 Our departures: at `size = 256` it has one more stride-2 layer on each side; the hole is mid-grey, not the dataset's
 mean colour; and with a `start` other than "paper" the hole is a fourth input channel, since the start hides it.
+No grain fits through the code, so `noise` enters after the decoder, with three more layers to shape it.
 """
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit import InpaintError
@@ -16,8 +18,10 @@ SIZES = (64, 128, 256, 512)
 
 
 class ContextEncoder(Network):
-    def __init__(self, width: int = 64, code: int = 4000, size: int = 256, start: str = "paper") -> None:
-        super().__init__(start)
+    def __init__(
+        self, width: int = 64, code: int = 4000, size: int = 256, start: str = "paper", noise: bool = False
+    ) -> None:
+        super().__init__(start, noise)
         if size not in SIZES:
             raise InpaintError(f"The context encoder's size must be one of {SIZES}, not {size}.")
         self.size, self.planes = size, 3 if start == "paper" else 4
@@ -40,11 +44,19 @@ class ContextEncoder(Network):
         )
         upward = [*widths[-2::-1], width]
         self.decoder = stack(widths[-1], *map(Transposed, upward), activation=relu, batch_norm=True)
+        self.grain = (
+            stack(width + 4, Conv(width), Conv(width, dilation=2), Conv(width), activation=leaky_relu)
+            if noise
+            else None
+        )
         self.head = Head(nn.ConvTranspose2d(width, 3, 4, stride=2, padding=1), start)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:
         if canvas.shape[-2:] != (self.size, self.size):
             raise InpaintError(f"This context encoder takes {self.size}x{self.size} pictures. Use size = {self.size}.")
-        features = self.bottleneck(self.encoder(self.inputs(canvas, hole)[:, : self.planes]))
+        inputs = self.inputs(canvas, hole)
+        features = self.bottleneck(self.encoder(inputs[:, : self.planes]))
         features = self.decoder(features.contiguous(memory_format=torch.channels_last))
+        if self.grain:
+            features = self.grain(torch.cat([features, F.pixel_unshuffle(inputs[:, -1:], 2)], 1))
         return {"image": self.head(features, canvas, hole)}
