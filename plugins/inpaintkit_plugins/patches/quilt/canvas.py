@@ -81,6 +81,7 @@ class Canvas:
     def lay(self, places: np.ndarray, origins: np.ndarray, tone: np.ndarray | None = None, pieces: int = 1) -> None:
         """Copy the pixels at the flat `origins` to `places`, and add `tone`: as one piece, or as one for each."""
         pixels = self.image.reshape(self.hole.size, -1)
+        places, origins = np.asarray(places, np.int32), np.asarray(origins, np.int32)
         _copy(pixels, places, origins, np.zeros_like(pixels[0]) if tone is None else tone)
         self.origin.ravel()[places], self.pieces.ravel()[places] = origins, self.count + 1 + np.arange(pieces)
         self.filled.ravel()[places], self.count = True, self.count + pieces
