@@ -13,7 +13,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.layers.ops import Conv, Layer, Resized, dilated, elu, relu, stack
+from inpaintkit_plugins.layers.elu import ELU
+from inpaintkit_plugins.layers.ops import Conv, Layer, Resized, dilated, relu, stack
 
 SHARPNESS = 10
 EVEN = torch.full((4,), 0.5)
@@ -61,16 +62,16 @@ class ContextualAttention(Network):
 
         def encoder(first: int, second: int, *rest: Conv) -> nn.Sequential:
             down = [Conv(full, kernel=5), Conv(first, stride=2), Conv(half), Conv(second, stride=2), Conv(quarter)]
-            return seeking_edges(stack(self.planes + 1, *down, *rest, activation=elu))
+            return seeking_edges(stack(self.planes + 1, *down, *rest, activation=ELU))
 
         def tail(channels: int) -> nn.Sequential:
             up: list[Layer] = [Conv(quarter), Conv(quarter), Resized(half), Conv(half), Resized(full), Conv(full // 2)]
-            return stack(channels, *up, activation=elu)
+            return stack(channels, *up, activation=ELU)
 
         self.coarse = encoder(half, quarter, Conv(quarter), *dilated(quarter)) + tail(quarter)
         self.dilated = encoder(full, half, Conv(quarter), *dilated(quarter))
         self.before_attention = encoder(full, quarter) + stack(quarter, Conv(quarter), activation=relu)
-        self.after_attention = stack(quarter, Conv(quarter), Conv(quarter), activation=elu)
+        self.after_attention = stack(quarter, Conv(quarter), Conv(quarter), activation=ELU)
         self.fine = tail(2 * quarter)
         self.coarse_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)
         self.fine_head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start, squash=F.hardtanh)

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from inpaintkit_plugins.generators.network import Head, Network, seeking_edges
-from inpaintkit_plugins.layers.ops import Conv, dilated, doubling, elu, stack
+from inpaintkit_plugins.layers.elu import ELU
+from inpaintkit_plugins.layers.ops import Conv, dilated, doubling, stack
 
 
 class DilatedUNet(Network):
@@ -22,13 +23,13 @@ class DilatedUNet(Network):
         super().__init__(start, noise)
         full, half, quarter = width, 2 * width, 4 * width
         to_half, to_full = doubling(upsample, half), doubling(upsample, full)
-        self.encode_full = seeking_edges(stack(self.planes, Conv(full, kernel=5), activation=elu))
-        self.encode_half = stack(full, Conv(half, stride=2), Conv(half), activation=elu)
-        self.encode_quarter = stack(half, Conv(quarter, stride=2), Conv(quarter), Conv(quarter), activation=elu)
-        self.middle = stack(quarter, *dilated(quarter), activation=elu)
-        self.decode_quarter = stack(2 * quarter, Conv(quarter), Conv(quarter), to_half, activation=elu)
-        self.decode_half = stack(2 * half, Conv(half), to_full, activation=elu)
-        self.decode_full = stack(2 * full, Conv(full // 2), activation=elu)
+        self.encode_full = seeking_edges(stack(self.planes, Conv(full, kernel=5), activation=ELU))
+        self.encode_half = stack(full, Conv(half, stride=2), Conv(half), activation=ELU)
+        self.encode_quarter = stack(half, Conv(quarter, stride=2), Conv(quarter), Conv(quarter), activation=ELU)
+        self.middle = stack(quarter, *dilated(quarter), activation=ELU)
+        self.decode_quarter = stack(2 * quarter, Conv(quarter), Conv(quarter), to_half, activation=ELU)
+        self.decode_half = stack(2 * half, Conv(half), to_full, activation=ELU)
+        self.decode_full = stack(2 * full, Conv(full // 2), activation=ELU)
         self.head = Head(nn.Conv2d(full // 2, 3, 3, padding=1), start)
 
     def paint(self, output: str, canvas: Tensor, hole: Tensor) -> dict[str, Tensor]:

@@ -126,9 +126,5 @@ def relu() -> nn.Module:
     return nn.ReLU(inplace=True)
 
 
-def elu() -> nn.Module:
-    return nn.ELU(inplace=True)
-
-
 def leaky_relu() -> nn.Module:
     return nn.LeakyReLU(0.2, inplace=True)
