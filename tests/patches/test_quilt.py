@@ -233,3 +233,14 @@ def test_it_fills_without_torch_where_nothing_can_be_cached(tmp_path):
         assert "torch" not in sys.modules"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path)
     assert done.stderr.count("Compiling") == 1
+
+
+def test_a_clipped_highlight_keeps_its_warmth_when_its_piece_is_darkened():
+    hole, cold = box(128, 190, 45, 40), []
+    for seed in range(3):
+        texture = cv2.GaussianBlur(noise(1, seed), (0, 0), 2)
+        light = 250 - 0.3 * COLUMNS + 22 * texture / texture.std()
+        image = np.uint8(np.add(light[..., None], [20, -10, -60]).clip(0, 255))
+        red, green, _ = inpaintkit.from_pretrained().inpaint(image, hole, source=COLUMNS < 90)[hole].astype(int).T
+        cold.append(np.mean(red - green < 15))
+    assert np.mean(cold) < 0.065

@@ -30,7 +30,7 @@ class Colours:
     def __init__(self, image: np.ndarray, known: np.ndarray) -> None:
         places = np.flatnonzero(known)
         sample = image[np.divmod(places[:: len(places) // SAMPLE | 1], known.shape[1])].astype(float)
-        mean = sample.mean(0)
+        self.mean = mean = sample.mean(0)
         variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
         self.spread = float(max(variances.sum(), 0) / 3) ** 0.5 * 1.1 + 0.004
         self.axes = np.zeros((COLOURS, len(mean)), np.float32)

@@ -11,7 +11,7 @@ from inpaintkit_plugins.patches.quilt.canvas import Canvas
 from inpaintkit_plugins.patches.quilt.grain import Grain, grain_of
 from inpaintkit_plugins.patches.quilt.multigrid import LANES, ONE, Cells, Membrane
 from inpaintkit_plugins.patches.quilt.seams import Seams
-from inpaintkit_plugins.patches.quilt.tones import keep_quiet, take_tone, towards_layout
+from inpaintkit_plugins.patches.quilt.tones import keep_highlights, keep_quiet, take_tone, towards_layout
 
 MARGIN = 16  # around the hole, to see the grain in
 STIFFNESS = 1.5e-3  # how firmly a piece keeps its tone,
@@ -56,6 +56,7 @@ def join(canvas: Canvas) -> None:
             pixels, places, inside, channels, membrane.solve(forces, DEEP_STEPS if canvas.sketch.scale > 4 else STEPS)
         )
     if canvas.guide is None:
+        keep_highlights(canvas, places[inside])
         keep_quiet(canvas, box, places[inside], seams.here[on_rim], seams.there[on_rim])
     else:
         take_tone(canvas, canvas.guide)

@@ -11,6 +11,9 @@ from inpaintkit_plugins.patches.quilt.sketch import extremes_by
 
 PULL, PULL_BLUR = 0.8, 1.75  # the share of the way to the layout's tone, which is blurred by so many of its cells
 SHAPE = 0.5  # in the picture's spread
+BRIGHT, CLIPPED = 0.92, 0.98  # JPEG scatters clipped values below the top
+HIDDEN = 0.45  # of the excess that the other channels predict, as a tone curve flattens the brightest channel
+BRIGHTENS = 0.5  # a channel follows brightness if it changes this much with it, against the one that changes most
 QUIET, LONG_RIM = 0.1, 200  # a rim of so many ties is nearly of one value if it spans this share of the range
 
 
@@ -36,6 +39,23 @@ def take_tone(canvas: Canvas, guide: np.ndarray) -> None:
     for channel in np.flatnonzero(canvas.measured):
         plane = canvas.image[..., channel]
         plane[hole] += share * blur((guide[..., channel] - plane) * hole, sigma)[hole]
+
+
+def keep_highlights(canvas: Canvas, places: np.ndarray) -> None:
+    """A clipped channel stands for more than it shows. Darkened like the others, a warm highlight would turn blue."""
+    slopes = canvas.colours.to_image[:, 0] * np.sign(canvas.colours.to_image[:, 0].sum())
+    channels = np.flatnonzero((slopes > BRIGHTENS * slopes.max()) & canvas.measured)
+    if len(channels) < 2:
+        return
+    pixels, means = canvas.image.reshape(canvas.hole.size, -1), canvas.colours.mean
+    sources = pixels.take(canvas.origin.take(places), 0)
+    for channel in channels:
+        clipped = np.flatnonzero(sources[:, channel] > BRIGHT)
+        source, at = sources[clipped], places[clipped]
+        brightness = ((source - means)[:, channels] / slopes[channels]).max(1)
+        hidden = HIDDEN * np.maximum(means[channel] + brightness * slopes[channel] - 1, 0)
+        darkened = np.maximum(source[:, channel] - pixels[at, channel], 0)
+        pixels[at, channel] += np.minimum(hidden, darkened) * np.interp(source[:, channel], (BRIGHT, CLIPPED), (0, 1))
 
 
 def keep_quiet(canvas: Canvas, box: Box, places: np.ndarray, inner: np.ndarray, rim: np.ndarray) -> None:
