@@ -9,7 +9,9 @@ from torch import Tensor
 
 from inpaintkit.errors import InpaintError
 from inpaintkit.interfaces import Generator
-from inpaintkit.train.examples import Example, Examples
+from inpaintkit.train.examples import Examples
+
+READERS = 4  # threads that keep a GPU fed; a CPU has no core to spare for more than one
 
 
 @dataclass(frozen=True)
@@ -38,40 +40,46 @@ class Batches:
             )
         self.slots = range(rank, self.stage.batch * self.stage.accumulate, ranks)
         self.pool: dict[int, Tensor] = {}
-        self.reader = ThreadPoolExecutor(1)
-        self.ahead: dict[int, Future[list[Example]]] = {}
+        self.reader = ThreadPoolExecutor(1 if device.type == "cpu" else READERS)
+        self.ahead: dict[int, list[Future[Tensor]]] = {}
 
     def at(self, step: int) -> Batch:
         rngs = [np.random.default_rng([self.examples.recipe.seed, self.index, step, slot, 1]) for slot in self.slots]
         if self.stage.examples:
             stacks = [self._pooled(int(rng.integers(self.stage.examples))) for rng in rngs]
         else:
-            current = self.ahead.get(step) or self.reader.submit(self._read, step)
-            self.ahead = {step + 1: self.reader.submit(self._read, step + 1)}
-            stacks = [self._stacked(example) for example in current.result()]
+            current = self.ahead.get(step) or self._order(step)
+            self.ahead = {step + 1: self._order(step + 1)}
+            stacks = [self._drafted(stack.result()) for stack in current]
         if self.stage.crop:
             stacks = [self._cropped(stack, self.stage.crop, rng) for stack, rng in zip(stacks, rngs, strict=True)]
         planes = torch.stack(stacks).to(self.device, torch.float32)
         return Batch(planes[:, 2:5], planes[:, :1], planes[:, 1:2], planes[:, 5:] if planes.shape[1] > 5 else None)
 
-    def _read(self, step: int) -> list[Example]:
-        return [self.examples.training(self.stage.size, self.index, step, slot) for slot in self.slots]
+    def _order(self, step: int) -> list[Future[Tensor]]:
+        return [self.reader.submit(self._read, step, slot) for slot in self.slots]
+
+    def _read(self, *number: int) -> Tensor:
+        """Hole, gaps and truth as one tensor, so that they are cropped and kept together."""
+        example = self.examples.training(self.stage.size, self.index, *number)
+        stack = torch.cat([example.hole, example.gaps, example.truth])
+        return stack.pin_memory() if self.device.type == "cuda" else stack
 
     def _pooled(self, number: int) -> Tensor:
         if number not in self.pool:
-            self.pool[number] = self._stacked(self.examples.training(self.stage.size, self.index, number)).half()
+            self.pool[number] = self._drafted(self._read(number)).to("cpu", torch.float16)
         return self.pool[number]
 
     @torch.no_grad()
-    def _stacked(self, example: Example) -> Tensor:
-        """Hole, gaps, truth and the draft as one tensor, so that they are cropped and kept together."""
-        hidden = (example.hole + example.gaps)[None].to(self.device)
-        draft = self.generator.draft(self.stage.output, example.truth.to(self.device) * (1 - hidden), hidden)
-        return torch.cat([example.hole, example.gaps, example.truth, *([] if draft is None else [draft[0].cpu()])])
+    def _drafted(self, stack: Tensor) -> Tensor:
+        stack = stack.to(self.device, non_blocking=self.device.type == "cuda")
+        hidden = (stack[0] + stack[1])[None, None]
+        draft = self.generator.draft(self.stage.output, stack[2:] * (1 - hidden), hidden)
+        return stack if draft is None else torch.cat([stack, draft[0]])
 
     def _cropped(self, stack: Tensor, side: int, rng: np.random.Generator) -> Tensor:
         """A square that holds a random pixel of the hole, flipped and turned afresh if the recipe allows."""
-        inside = np.flatnonzero(stack[0].numpy() > 0)
+        inside = np.flatnonzero(stack[0].cpu().numpy() > 0)
         centre = np.divmod(rng.choice(inside), stack.shape[-1]) + rng.integers(-side // 4, side // 4 + 1, 2)
         corner = np.clip(centre - side // 2, 0, max(0, stack.shape[-1] - side))
         top, left = corner - corner % self.generator.multiple

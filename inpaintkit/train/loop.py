@@ -215,7 +215,7 @@ class Run:
 
 @torch.no_grad()
 def _follow(averaged: Generator, generator: Generator, decay: float) -> None:
-    for mean, weight in zip(averaged.parameters(), generator.parameters(), strict=True):
-        mean.lerp_(weight, 1 - decay)
+    if weights := list[torch.Tensor](generator.parameters()):
+        torch._foreach_lerp_(list[torch.Tensor](averaged.parameters()), weights, 1 - decay)
     for kept, statistic in zip(averaged.buffers(), generator.buffers(), strict=True):
         kept.copy_(statistic)

@@ -75,7 +75,7 @@ class StageTrainer:
             return batch, self.generator.training_pass(self.stage.output, batch.truth, hidden, batch.draft)
 
     def _update(self, side: Side, passes: Passes, number: int, progress: float) -> dict[str, float]:
-        terms, totals = defaultdict[str, float](float), []
+        terms, totals = defaultdict[str, list[Tensor]](list), []
         self.optimisers[side].optimiser.zero_grad()
         for batch, outputs in passes:
             weighted = []
@@ -87,7 +87,7 @@ class StageTrainer:
                 if (value := getattr(loss, side)(pair, self.discriminator)) is not None:
                     own_weight = term.discriminator_weight if side == "discriminator" else None
                     weighted.append(value * term.every * (term.weight if own_weight is None else own_weight))
-                    terms[f"{side[0]}_{term.name}"] += value.item() / self.stage.accumulate
+                    terms[f"{side[0]}_{term.name}"].append(value.detach())
             if weighted:
                 total = torch.stack(weighted).sum() / self.stage.accumulate
                 if not total.requires_grad:
@@ -96,11 +96,16 @@ class StageTrainer:
                     )
                 total.backward()
                 totals.append(total.detach())
-        if totals:
-            self._descend(side, torch.stack(totals).sum(), progress)
-        return terms
+        if not totals:
+            return {}
+        self._settle_gradients(side, torch.stack(totals).sum())
+        # Reading a number makes a GPU finish its queue, which is empty just here.
+        means = {name: sum(map(float, values)) / self.stage.accumulate for name, values in terms.items()}
+        self.optimisers[side].step(progress)
+        return means
 
-    def _descend(self, side: Side, total: Tensor, progress: float) -> None:
+    def _settle_gradients(self, side: Side, total: Tensor) -> None:
+        """Average them over the processes, clip them and check them."""
         optimiser, settings = self.optimisers[side].optimiser, self.optimisers[side].settings
         weights = [weight for weight in optimiser.param_groups[0]["params"] if weight.grad is not None]
         if self.average:
@@ -114,7 +119,6 @@ class StageTrainer:
                 f"The {side}'s loss is no longer finite, so training stopped; what was saved before is intact."
                 " Lower the learning rate or the loss weights."
             )
-        self.optimisers[side].step(progress)
 
     def _pair(self, term: Term, outputs: Outputs, batch: Batch) -> Pair:
         name = term.output or self.stage.output

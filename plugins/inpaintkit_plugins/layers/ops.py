@@ -1,6 +1,6 @@
 """What the papers' generators, discriminators and losses share."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -33,9 +33,13 @@ def fine_detail(image: Tensor, side: int) -> Tensor:
     return image - F.avg_pool2d(image, side, 1, side // 2, count_include_pad=False)
 
 
+def per_channel(values: Sequence[float], image: Tensor) -> Tensor:
+    """As (C, 1, 1), beside the image. Unlike `new_tensor`, it does not wait for a GPU to finish its queue."""
+    return torch.tensor(values).view(-1, 1, 1).to(image, non_blocking=True)
+
+
 def imagenet_scaled(image: Tensor) -> Tensor:
-    mean, spread = image.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
-    return (image - mean) / spread
+    return (image - per_channel((0.485, 0.456, 0.406), image)) / per_channel((0.229, 0.224, 0.225), image)
 
 
 @dataclass(frozen=True)

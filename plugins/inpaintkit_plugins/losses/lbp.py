@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from inpaintkit.interfaces import Discriminator, Loss, Pair
-from inpaintkit_plugins.layers.ops import one_of
+from inpaintkit_plugins.layers.ops import one_of, per_channel
 
 GREY = (0.299, 0.587, 0.114)
 COMPARISONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -49,7 +49,7 @@ class LBP(Loss):
         self.register_buffer("bits", (bits / bits.sum()).view(-1, 1, 1), persistent=False)
 
     def _pattern(self, image: Tensor, compare: Callable[[Tensor], Tensor]) -> Tensor:
-        grey = (image * image.new_tensor(GREY).view(3, 1, 1)).sum(1, keepdim=True)
+        grey = (image * per_channel(GREY, image)).sum(1, keepdim=True)
         differences = F.conv2d(F.pad(grey, [self.radius] * 4, mode="reflect"), self.kernels)  # (B, P, H, W)
         return (compare(differences) * self.bits).sum(1, keepdim=True)
 

@@ -6,6 +6,7 @@ Its steps keep their size where the gradient is only noise, so without weight de
 network's inner layers die. A filter's length settles near sqrt(600 * rate / weight_decay) at a first beta of 0.9.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,26 +27,34 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
-        first, second = group["betas"]
+        # Weights of one shape go together: one by one, a GPU would spend the step waiting for its orders.
+        alike = defaultdict[tuple[torch.Size, float], list[Any]](list)
         for weight in (weight for weight in group["params"] if weight.grad is not None):
-            state, gradient = self.state[weight], weight.grad
-            if not state:
+            if not (state := self.state[weight]):
                 state.update(step=torch.tensor(0.0), mean=torch.zeros_like(weight), square=torch.zeros_like(weight))
-            steps, mean = state["step"].add_(1).item(), state["mean"].lerp_(gradient, 1 - first)
-            if weight.ndim > 1 and len(weight) > 4:
-                update = GAIN * _orthogonal(gradient.lerp(mean, first).flatten(1)).view(weight.shape)
-            else:
-                square = state["square"].lerp_(gradient.square(), 1 - second) / (1 - second**steps)
-                update = mean / (1 - first**steps) / (square.sqrt() + 1e-8)
-            weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+            alike[weight.shape, state["step"].add_(1).item()].append(weight)
+        for (_, steps), weights in alike.items():
+            updates = self._updates(weights, steps, *group["betas"])
+            torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_sub_(weights, updates.unbind(), alpha=group["lr"])
+
+    def _updates(self, weights: list[Any], steps: float, first: float, second: float) -> Tensor:
+        gradients, means = [weight.grad for weight in weights], [self.state[weight]["mean"] for weight in weights]
+        torch._foreach_lerp_(means, gradients, 1 - first)
+        gradient, mean = torch.stack(gradients), torch.stack(means)
+        if weights[0].ndim > 1 and len(weights[0]) > 4:
+            return GAIN * _orthogonal(gradient.lerp(mean, first).flatten(2)).reshape(gradient.shape)
+        squares = [self.state[weight]["square"] for weight in weights]
+        torch._foreach_lerp_(squares, gradient.square().unbind(), 1 - second)
+        return mean / (1 - first**steps) / ((torch.stack(squares) / (1 - second**steps)).sqrt() + 1e-8)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
+def _orthogonal(matrices: Tensor) -> Tensor:
     """Five Newton-Schulz steps bring every singular value near 1."""
-    if len(matrix) > matrix.shape[1]:
-        return _orthogonal(matrix.T).T.contiguous()
-    matrix = matrix / (matrix.norm() + 1e-12)
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonal(matrices.mT).mT
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return matrix
+        gram = matrices @ matrices.mT
+        matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), matrices, beta=3.4445)
+    return matrices
