@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: install bench gpu test lint
@@ -24,4 +24,4 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	npx --yes @biomejs/biome@2.6.12 check --error-on-warnings
+	npx --yes @biomejs/biome@2.6.13 check --error-on-warnings

@@ -32,7 +32,7 @@ class Cost(NamedTuple):
     cpu_seconds: float
     gigabytes: float
 
-    def since(self, baseline: "Cost", files: int = 1) -> str:
+    def since(self, baseline: Cost, files: int = 1) -> str:
         seconds, cpu = ((ours - theirs) / files for ours, theirs in zip(self[:2], baseline[:2], strict=True))
         return f"{seconds:5.2f} s ({cpu:.2f} s CPU), peak {self.gigabytes:.2f} GB"
 

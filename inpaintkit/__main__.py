@@ -1,6 +1,7 @@
 """The `inpaintkit` program."""
 
 import gc
+import sys
 
 from inpaintkit.cli import main
 
@@ -12,7 +13,8 @@ def run() -> None:
     try:
         main()
     finally:
-        gc.freeze()
+        if "triton" not in sys.modules:  # which reports what is left uncollected as leaks
+            gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Find what plugins offer, without importing any of it until it is used."""
 
 import logging
+from annotationlib import Format
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
+from inspect import Signature
 from pkgutil import resolve_name
 from typing import Any, Literal, get_args
 
@@ -73,8 +76,6 @@ class Entry:
             raise InpaintError(f"The {self.kind} '{self.name}' from {self.package} does not load: {error}") from error
 
     def create(self, *arguments: Any, **options: Any) -> Any:
-        from inspect import signature
-
         cls = self.load()
         try:
             signature(cls).bind(*arguments, **options)
@@ -82,6 +83,11 @@ class Entry:
             known = ", ".join(list(signature(cls).parameters)[len(arguments) :]) or "none"
             raise InpaintError(f"The {self.kind} '{self.name}' {error}. Its options: {known}.") from error
         return cls(*arguments, **options)
+
+
+def signature(function: Callable[..., Any]) -> Signature:
+    """A plugin's annotations may name types that only a type checker imports."""
+    return Signature.from_callable(function, annotation_format=Format.FORWARDREF)
 
 
 @dataclass

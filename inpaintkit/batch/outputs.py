@@ -47,7 +47,7 @@ class Outputs:
             return []
         return [path] if len(rasters) == 1 else [path.with_stem(f"{path.stem}.{_tag(each)}") for each in rasters]
 
-    def of_samples(self, count: int | None) -> list["Outputs"]:
+    def of_samples(self, count: int | None) -> list[Outputs]:
         """With several samples, each file's name gets its sample's number."""
         if (count or 1) == 1:
             return [self]

@@ -33,7 +33,7 @@ def claim(folder: Path, settings: dict[str, Any], models: list[Report], scores: 
         lost -= {score.key for score in scores}
         if not lost and all(earlier["settings"].get(key) == value for key, value in settings.items()) and before <= now:
             return
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         pass
     raise InpaintError(f"{folder} holds the results of another run. Choose another `out`, or add `overwrite=True`.")
 

@@ -20,7 +20,7 @@ def reporting(title: str) -> Iterator[Callable[[float, int], None]]:
         yield progress
 
 
-def exit_on_failures(batch: "Batch") -> None:
+def exit_on_failures(batch: Batch) -> None:
     if batch.failures:
         total = len(batch.failures) + len(batch.results) + len(batch.skipped)
         raise click.ClickException(f"{len(batch.failures)} of {total} files failed, as named above.")

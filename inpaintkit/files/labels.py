@@ -94,7 +94,7 @@ class LabelReader:
                 chosen = self._chosen(reader, path, present) if regions else set()
                 with suppress(InpaintError):  # lists that disagree matter only where a name has to be looked up
                     names = reader.classes(path)
-            except (InpaintError, MemoryError):
+            except InpaintError, MemoryError:
                 raise
             except Exception as error:  # whatever a parser trips over
                 raise InpaintError(

@@ -22,7 +22,7 @@ class Errors:
     root_mean_square: float
 
     @classmethod
-    def between(cls, guess: np.ndarray, truth: np.ndarray) -> "Errors":
+    def between(cls, guess: np.ndarray, truth: np.ndarray) -> Errors:
         error = guess.astype(float) - truth
         return cls(float(np.abs(error).mean()), float(np.sqrt(np.square(error).mean())))
 

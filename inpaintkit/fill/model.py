@@ -1,5 +1,7 @@
 """A method or a trained generator that is ready to use, and how one is loaded."""
 
+from __future__ import annotations  # else `inspect` fails on the names that only a type checker imports
+
 import sys
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -32,12 +34,12 @@ class Model:
     """The checkpoint that it was loaded from, if any."""
 
     @property
-    def generator(self) -> "Generator | None":
+    def generator(self) -> Generator | None:
         """Its network, if it is one."""
         return getattr(self.method, "generator", None)
 
     @property
-    def weights(self) -> "dict[str, torch.Tensor]":
+    def weights(self) -> dict[str, torch.Tensor]:
         return {} if self.generator is None else self.generator.state_dict()
 
     def fingerprint(self) -> str:
@@ -70,13 +72,13 @@ class Model:
         wrap: Wrap | None = None,
         ignore: Any = None,
         source: Any = None,
-        guide: "ModelName | None" = None,
+        guide: ModelName | None = None,
         seed: int = 0,
         samples: int | None = None,
         together: bool = False,
         channel: str | None = None,
         return_uncertainty: bool = False,
-        progress: "Callable[[int, int], None] | None" = None,
+        progress: Callable[[int, int], None] | None = None,
         **domain_options: Any,
     ) -> Any:
         """Fill a hole with this model. The arguments are those of `inpaintkit.inpaint`.
@@ -110,7 +112,7 @@ def from_pretrained(
     model: ModelName | None = None,
     *,
     revision: str | None = None,
-    device: "str | torch.device | None" = None,
+    device: str | torch.device | None = None,
     **options: Any,
 ) -> Model:
     """Load a model.
@@ -142,7 +144,7 @@ def from_pretrained(
     return Model(name, as_method(filler, device), config, found if isinstance(found, Path) else None)
 
 
-def as_method(filler: "Method | Generator", device: "str | torch.device | None") -> Method:
+def as_method(filler: Method | Generator, device: str | torch.device | None) -> Method:
     if isinstance(filler, Method) and device in (None, "cpu"):
         return filler
     from inpaintkit.fill.network import NetworkMethod
@@ -155,6 +157,6 @@ def as_method(filler: "Method | Generator", device: "str | torch.device | None")
 _registered = lru_cache(maxsize=4)(from_pretrained)
 
 
-def kept(model: ModelName | None, device: "str | torch.device | None") -> Model:
+def kept(model: ModelName | None, device: str | torch.device | None) -> Model:
     """A registered model is kept between calls. A folder may have been trained further since, so it loads anew."""
     return (_registered if model is None or model in registry.names("model") else from_pretrained)(model, device=device)

@@ -59,7 +59,7 @@ def _densest(counts: np.ndarray) -> slice:
 
 
 def _draw_picture(
-    panel: "SubFigure", raster: Raster, hole: np.ndarray, filled: np.ndarray, views: dict[str, View]
+    panel: SubFigure, raster: Raster, hole: np.ndarray, filled: np.ndarray, views: dict[str, View]
 ) -> None:
     missing = np.broadcast_to(False, hole.shape) if raster.missing is None else raster.missing
     known = raster.values[views[""]][~missing[views[""]]]

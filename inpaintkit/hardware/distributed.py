@@ -20,5 +20,5 @@ def join(device: str | None) -> tuple[PartialState, torch.device]:
 def _leave() -> None:
     """A worker thread of the group that outlives the interpreter aborts the process."""
     if torch.distributed.is_available() and torch.distributed.is_initialized():
-        time.sleep(0.2)  # lets that thread free its last tensor: in torch 2.7 it would wait for the GIL for ever
+        time.sleep(0.2)  # lets that thread free its last tensor: it could wait for the GIL for ever
         torch.distributed.destroy_process_group()

@@ -2,7 +2,6 @@
 
 import json
 import re
-from inspect import signature
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -18,7 +17,7 @@ def create(spec: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     options = dict(spec)
     entry = registry.find_filler(options.pop("name"))
     generator = entry.create(**options)
-    parameters = signature(type(generator)).parameters.values()
+    parameters = registry.signature(type(generator)).parameters.values()
     defaults = {
         parameter.name: parameter.default for parameter in parameters if parameter.default is not parameter.empty
     }

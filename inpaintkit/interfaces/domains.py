@@ -1,5 +1,7 @@
 """Domains: the rules of a trade, which say what to fill, from where, on what scale and with which model."""
 
+from __future__ import annotations  # else `inspect` fails on the names that only a type checker imports
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,7 +65,7 @@ class Plan:
         """The files that go with the filled one at `output`, each with a function that writes it to a given path."""
         return {}
 
-    def draw(self, panel: "SubFigure", raster: Raster, filled: np.ndarray, views: dict[str, View]) -> bool:
+    def draw(self, panel: SubFigure, raster: Raster, filled: np.ndarray, views: dict[str, View]) -> bool:
         """Draw before and after for each titled view, or return False to have them drawn as pictures."""
         return False
 

@@ -21,9 +21,10 @@ class Batch:
     gaps: Tensor
     draft: Tensor | None
 
-    def split(self, count: int) -> "list[Batch]":
+    def split(self, count: int) -> list[Batch]:
         drafts = [None] * count if self.draft is None else self.draft.chunk(count)
-        return list(map(Batch, self.truth.chunk(count), self.hole.chunk(count), self.gaps.chunk(count), drafts))
+        truths, holes, gaps = (each.chunk(count) for each in (self.truth, self.hole, self.gaps))
+        return list(map(Batch, truths, holes, gaps, drafts, strict=True))
 
 
 class Batches:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from inspect import isclass, signature
+from inspect import isclass
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +10,7 @@ from torch import nn, optim
 
 from inpaintkit import registry
 from inpaintkit.errors import InpaintError, one_line, suggestion
+from inpaintkit.registry import signature
 from inpaintkit.train.recipe import Optimiser, Part
 
 WARM_UP = 0.03  # share of a stage over which the "decay" schedule rises

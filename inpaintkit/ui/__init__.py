@@ -1,5 +1,7 @@
 """`inpaintkit ui`: retouch in the browser. The page is served to this computer alone."""
 
+from __future__ import annotations  # else `inspect` fails on the names that only a type checker imports
+
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +20,7 @@ PORTS = range(7860, 7960)
 
 
 @contextmanager
-def serving(model: "ModelName | None" = None, *, port: int | None = None, device: str | None = None) -> Iterator[str]:
+def serving(model: ModelName | None = None, *, port: int | None = None, device: str | None = None) -> Iterator[str]:
     """Serve the page and yield its address. Leaving the block stops the server and deletes its pictures."""
     uvicorn, *_ = (import_extra(module, "ui") for module in ("uvicorn", "starlette", "python_multipart"))
     from inpaintkit.ui.server import Server

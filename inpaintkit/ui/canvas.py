@@ -61,7 +61,7 @@ class Canvas:
         yield from ((patch.where, patch.before) for patch in reversed(ours[shared:]))
         yield from ((patch.where, patch.after) for patch in theirs[shared:])
 
-    def at(self, state: State) -> "Canvas":
+    def at(self, state: State) -> Canvas:
         values = self.values if state.patches == self.state.patches else self.values.copy()
         for where, pixels in self.differences(state):
             values[where] = pixels
@@ -77,7 +77,7 @@ class Canvas:
         path = patches[-1].path if patches else self.path
         return replace(self.original, values=self.values, missing=missing, path=path)
 
-    def filled(self, marks: tuple[Mark, ...] | None, options: Options, progress: Progress | None = None) -> "Canvas":
+    def filled(self, marks: tuple[Mark, ...] | None, options: Options, progress: Progress | None = None) -> Canvas:
         """With the hole among `marks` filled, or else what is missing. It copies from nothing that is to be avoided."""
         hole = None if marks is None else mask(marks, "hole", self.shape)
         if any(mark.kind == "avoid" for mark in self.state.marks):
@@ -104,7 +104,7 @@ class Canvas:
             changed.flat[np.flatnonzero(before != after) // (before.size // changed.size)] = True
         return np.divmod(np.flatnonzero(changed), self.shape[1])
 
-    def refilled(self, options: Options, progress: Progress | None = None) -> "Canvas":
+    def refilled(self, options: Options, progress: Progress | None = None) -> Canvas:
         """With another fill in place of the last."""
         if not self.state.patches:
             raise InpaintError("There is no fill to try again. Brush over what should go, then press Fill.")

@@ -22,7 +22,7 @@ class Mark:
     number: int = field(default_factory=count().__next__)
 
     @classmethod
-    def of(cls, kind: Kind, pixels: np.ndarray, left: int = 0, top: int = 0) -> "Mark":
+    def of(cls, kind: Kind, pixels: np.ndarray, left: int = 0, top: int = 0) -> Mark:
         x, y, width, height = cv2.boundingRect(pixels.view(np.uint8))
         halves = pixels[y : y + height, x : x + width].view(np.uint8).repeat(2, 1).repeat(2, 0)
         corner = 2 * (left + x), 2 * (top + y)

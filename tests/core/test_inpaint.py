@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 import torch
@@ -93,3 +95,8 @@ def test_an_empty_mask_changes_nothing_and_says_so(model, caplog):
 def test_a_mistake_is_named(model, image, mask, options, message):
     with pytest.raises(InpaintError, match=message):
         model.inpaint(image, mask, **options)
+
+
+def test_the_public_functions_can_be_inspected():
+    functions = [each for name in inpaintkit.__all__ if inspect.isfunction(each := getattr(inpaintkit, name))]
+    assert all(inspect.signature(function).parameters for function in [*functions, inpaintkit.Model.inpaint])

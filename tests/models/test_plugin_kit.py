@@ -78,3 +78,19 @@ def test_a_name_clash_names_both_packages(site, tmp_path):
     find = "from inpaintkit import registry; registry.find('loss', 'edges'); registry.find('generator', 'shallow')"
     last_line = python("-c", find, sites=[site, plant(tmp_path, "rival", RIVAL)]).stderr.splitlines()[-1]
     assert all(word in last_line for word in ("InpaintError", "'shallow'", "inpaintkit-tutorial", "rival"))
+
+
+def test_a_plugin_may_annotate_with_types_that_it_does_not_import(tmp_path):
+    source = """
+from inpaintkit import hookimpl
+from inpaintkit.interfaces import Method
+
+class Typed(Method):
+    def __init__(self, level: OnlyForTheTypeChecker = 3): ...
+
+@hookimpl
+def inpaintkit_register(register):
+    register("method", "typed", "", "typed:Typed")
+"""
+    script = "from inpaintkit.hub.config import create; print(create({'name': 'typed'})[1]['level'])"
+    assert succeeded(python("-c", script, sites=[plant(tmp_path, "typed", source)])) == "3\n"

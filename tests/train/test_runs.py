@@ -232,3 +232,9 @@ def test_two_processes_keep_equal_weights_and_score_as_one_does(recipe, tmp_path
     assert float(outcome(tmp_path / "two")[0][-1]["psnr"]) == pytest.approx(
         float(outcome(one)[0][-1]["psnr"]), abs=0.01
     )
+
+
+def test_the_command_prints_only_its_own_messages(recipe, tmp_path):
+    command = [sys.executable, "-m", "inpaintkit", "train", recipe, "--steps", "1", "--out", tmp_path / "run"]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert [line.split()[:2] for line in said.splitlines()] == [["step", "1"]]

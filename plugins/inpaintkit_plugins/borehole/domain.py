@@ -1,5 +1,7 @@
 """The rules for borehole logs: which gaps to fill, and on what scale."""
 
+from __future__ import annotations  # else `inspect` fails on the names that only a type checker imports
+
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -41,7 +43,7 @@ class LogPlan(Plan):
         equalised = self.equalised is not None or companion.was_equalised(raster)
         return {companion.path_of(output, raster): lambda path: companion.write(path, self.hole | estimated, equalised)}
 
-    def draw(self, panel: "SubFigure", raster: Raster, filled: np.ndarray, views: dict[str, View]) -> bool:
+    def draw(self, panel: SubFigure, raster: Raster, filled: np.ndarray, views: dict[str, View]) -> bool:
         if filled.ndim == 2:
             draw_log(panel, raster, self, filled, views)
         return filled.ndim == 2

@@ -19,7 +19,7 @@ PICK_COLOURS = {"fracture": "#0050ff", "bed": "#00b050"}
 TRACKS, TRACK_ROWS = 4, 1000
 
 
-def draw_log(panel: "SubFigure", raster: Raster, plan: Plan, filled: np.ndarray, views: dict[str, View]) -> None:
+def draw_log(panel: SubFigure, raster: Raster, plan: Plan, filled: np.ndarray, views: dict[str, View]) -> None:
     from matplotlib import ticker
 
     missing = np.broadcast_to(False, filled.shape) if raster.missing is None else raster.missing
@@ -44,7 +44,7 @@ def draw_log(panel: "SubFigure", raster: Raster, plan: Plan, filled: np.ndarray,
         bar.locator = ticker.LogLocator(subs=(1, 2, 5))
 
 
-def draw_picks(path: Path, cells: "Cells", picks: "list[Pick]", degrees: float) -> None:
+def draw_picks(path: Path, cells: Cells, picks: list[Pick], degrees: float) -> None:
     """The measured cells in a few tracks side by side, with the picks dashed over them."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -84,7 +84,7 @@ def _depth_title(raster: Raster) -> str:
     return "Row" if raster.depths is None else f"Depth  {raster.depth_unit}"
 
 
-def _label_depths(track: "Axes", depths: np.ndarray) -> None:
+def _label_depths(track: Axes, depths: np.ndarray) -> None:
     """Ticks go on the rows that hold their depths, so they are true for uneven steps too. Shallow is up."""
     from matplotlib.ticker import MaxNLocator
 

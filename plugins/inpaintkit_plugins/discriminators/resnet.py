@@ -23,7 +23,7 @@ class ResNet(nn.Module):
         super().__init__()
         self.widths = [width * 2**stage for stage in range(stages)]
         self.stem = stack(3, Conv(width, kernel=7, stride=2), activation=relu).append(nn.MaxPool2d(3, 2, padding=1))
-        self.stages = nn.ModuleList(map(_stage, [width, *self.widths], self.widths))
+        self.stages = nn.ModuleList(map(_stage, [width, *self.widths[:-1]], self.widths, strict=True))
 
     def pyramid(self, picture: Tensor) -> list[Tensor]:
         """Each stage's features, at 1/4, 1/8 and 1/16 of the size."""

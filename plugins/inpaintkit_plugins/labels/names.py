@@ -102,7 +102,7 @@ def dataset_file(file: Path) -> dict[str, Any]:
 
     try:
         content = yaml.load(read_text(file).replace("\xa0", " "), yaml.BaseLoader)
-    except (yaml.YAMLError, UnicodeError, OSError):  # any project's settings may lie in a folder above
+    except yaml.YAMLError, UnicodeError, OSError:  # any project's settings may lie in a folder above
         return {}
     return content if isinstance(content, dict) else {}
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
-
-Features = TypeVar("Features")
 
 
 def pixels(images: Sequence[np.ndarray], device: str) -> Tensor:
@@ -23,7 +20,7 @@ def judging() -> Iterator[None]:
         yield
 
 
-class OfTruth(Generic[Features]):
+class OfTruth[Features]:
     """Keeps the last truth's features, since all the fills of a picture are scored in a row."""
 
     def __init__(self, features: Callable[[np.ndarray], Features]) -> None:

@@ -55,7 +55,7 @@ def parsed_exif(block: bytes) -> Image.Exif:
         exif.load(block)
         for code in {IFD.Exif, IFD.GPSInfo} & exif.keys():
             exif.get_ifd(code)
-    except (SyntaxError, struct.error):
+    except SyntaxError, struct.error:
         return Image.Exif()
     return exif
 

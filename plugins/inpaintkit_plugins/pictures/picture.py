@@ -54,7 +54,7 @@ class Pictures(Format):
             return Picture(path, container, _load(path, container, options.max_megapixels), options)
         except UnsuitableError as error:
             raise InpaintError(f"{path} {error}.") from error
-        except (InpaintError, MemoryError):
+        except InpaintError, MemoryError:
             raise
         except Exception as error:  # each decoder has its own ways to fail
             raise InpaintError(f"{path} is a truncated or damaged {container} file ({error}).") from error

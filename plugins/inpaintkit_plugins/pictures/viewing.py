@@ -44,5 +44,5 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.buildTransform(
             source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
         )
-    except (OSError, ImageCms.PyCMSError):  # viewers pass over a damaged profile too
+    except OSError, ImageCms.PyCMSError:  # viewers pass over a damaged profile too
         return None

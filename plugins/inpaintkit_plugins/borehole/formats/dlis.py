@@ -59,7 +59,7 @@ class Dlis(Format):
                 frames = [(number, frame) for number, frame in frames if _records(frame)]
                 images = [image for index, (_, frame) in enumerate(frames) for image in _images(frame, index, options)]
                 loaded = [_load(*frames[image.frame], image, options) for image in choose(images, options.channels)]
-        except (InpaintError, MemoryError):
+        except InpaintError, MemoryError:
             raise
         except Exception as error:  # a damaged header gives attributes of any type
             cause = " ".join(str(error).replace("Problem:", "").strip().partition("\n")[0].split())

@@ -79,7 +79,7 @@ class PatchGrid:
         found = number.take(cells[:, None] + (steps[0] * across + steps[1]), mode="clip")
         return np.where(found < 0, own[:, None], found)
 
-    def inherit(self, coarse: "PatchGrid") -> None:
+    def inherit(self, coarse: PatchGrid) -> None:
         """Take twice the shift of the nearest patch of the grid at half this scale."""
         _, labels = cv2.distanceTransformWithLabels(1 - coarse.occupied, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
         cells = np.rint(((self.corners - self.side / 2) / 2 + coarse.side / 2) / coarse.stride).astype(int)

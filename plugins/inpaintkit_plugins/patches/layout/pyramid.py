@@ -63,7 +63,7 @@ class Level:
         known = self.known > least
         return known, (self.hole > 0) & ~known, self.source > least
 
-    def halved(self) -> "Level":
+    def halved(self) -> Level:
         return Level(2 * self.scale, *map(halve, (self.features, self.known, self.hole, self.source)))
 
 

@@ -69,7 +69,8 @@ class Matcher:
         features = target.features[SEARCHED]
         features[1] += target.tone[1]  # only the main colour's offset is forgiven
         weighted = features * target.weights
-        products = sum(map(correlated, area.features, (spectrum(-2 * plane, area.size) for plane in weighted)))
+        spectra = (spectrum(-2 * plane, area.size) for plane in weighted)
+        products = sum(map(correlated, area.features, spectra, strict=True))
         pairs = (area.features[0], weight), (area.main_squares, weight), (area.source, needed)
         tones, squares, allowed = (inverse(correlated(*pair)) for pair in pairs)
         error = inverse(correlated(area.other_squares, weight) + products)

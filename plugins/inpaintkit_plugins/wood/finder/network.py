@@ -5,7 +5,7 @@ goes back up to stride 2. `forward` states the wiring once, for this backend and
 """
 
 from collections.abc import Mapping
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,10 +17,8 @@ EPSILON = 1e-5
 CACHED = 100_000
 """A convolution unfolds about this many numbers at a time, so that they stay in the processor's cache."""
 
-Features = TypeVar("Features")
 
-
-class Backend(Protocol[Features]):
+class Backend[Features](Protocol):
     def layer(self, name: str, features: Features, stride: int = 1, relu: bool = True) -> Features:
         """The convolution of that name, with its normalisation."""
 
@@ -30,7 +28,7 @@ class Backend(Protocol[Features]):
     def add(self, first: Features, second: Features) -> Features: ...
 
 
-def forward(run: Backend[Features], picture: Features) -> tuple[Features, Features]:
+def forward[Features](run: Backend[Features], picture: Features) -> tuple[Features, Features]:
     """The logit of a defect at stride 2, and the logits of its kind at stride 8."""
     half = run.layer("stem", picture, 2)
     quarter = run.layer("blocks.0.1", run.layer("blocks.0.0", half, 2))
