@@ -92,7 +92,7 @@ def _joined_to_core(window: Window, pending: np.ndarray) -> np.ndarray:
     if np.count_nonzero(pending[window.in_view]) == np.count_nonzero(pending):
         return pending
     count, parts = cv2.connectedComponents(pending.view(np.uint8))
-    touching = np.bincount(parts[window.in_view].ravel(), minlength=count) > 0
+    touching = np.bincount(parts.view(np.int32)[window.in_view].ravel(), minlength=count) > 0
     return pending & touching[parts.view(np.int32)]
 
 

@@ -38,7 +38,7 @@ def pad_gaps(shape: Shape, pads: int, share: float, start: float = 0, drift: flo
 
 def fractured_wall(rng: Generator, shape: Shape = (512, 360), fractures: int = 5) -> Wall:
     """Beds, vugs and noise, cut by dark fractures that dip 20 to 75 degrees and go all the way round."""
-    rock = 0.6 + rng.uniform(0.05, 0.1) * _beds(rng, shape, steepness=rng.choice([0.05, 0.2, 0.5]), wobble=0.7)
+    rock = 0.6 + rng.uniform(0.05, 0.1) * _beds(rng, shape, steepness=_among(rng, 0.05, 0.2, 0.5), wobble=0.7)
     rock += _blobs(rng, shape, size=2.5, rarity=2.8) * (0.3 - rock)
     planes = [_fracture(rng, shape, rng.uniform(20, 75), rng.uniform(0, 0.7)) for _ in range(fractures)]
     broken = rock.copy()
@@ -52,8 +52,8 @@ def fractured_wall(rng: Generator, shape: Shape = (512, 360), fractures: int = 5
 
 def varied_wall(rng: Generator, shape: Shape = (512, 360), textures: Sequence[np.ndarray] = ()) -> np.ndarray:
     """A wall to train on: any mix of rocks and of a tool's flaws. Grey `textures` may lend it their detail."""
-    wobble = rng.choice([0, 0.5, 1.5, 4])
-    beds = _beds(rng, shape, rng.choice([0, 0.03, 0.15, 0.4, 0.9]), wobble)
+    wobble = _among(rng, 0, 0.5, 1.5, 4)
+    beds = _beds(rng, shape, _among(rng, 0, 0.03, 0.15, 0.4, 0.9), wobble)
     wall = rng.choice([0.1, 0.4, 1, 1, 1.5]) * beds * np.exp(rng.uniform(0, 0.4) * _noise(rng, shape, 15, 30))
     for _ in range(rng.integers(3)):
         blobs = _blobs(rng, shape, _between(rng, 0.8, 14), rng.uniform(0.8, 3.2))
@@ -66,6 +66,10 @@ def varied_wall(rng: Generator, shape: Shape = (512, 360), textures: Sequence[np
     if rng.random() < 0.75:
         wall += _between(rng, 0.1, 2) * patchy * _clouds(rng, shape)
     return _as_measured(rng, wall, patchy)
+
+
+def _among(rng: Generator, *values: float) -> float:
+    return np.float64(rng.choice(values))
 
 
 def _between(rng: Generator, low: float, high: float) -> float:
@@ -143,7 +147,7 @@ def _opening(rows: np.ndarray, height: int, aperture: float | np.ndarray) -> np.
 def _rough_opening(rng: Generator, shape: Shape) -> np.ndarray:
     """A fracture that may be crooked, swell, fade and end."""
     height, width = shape
-    rows = _fracture(rng, shape, rng.uniform(5, 77), rng.choice([0, 0.7, 2, 4])).rows
+    rows = _fracture(rng, shape, rng.uniform(5, 77), _among(rng, 0, 0.7, 2, 4)).rows
     rows = rows + rng.choice([0, 0.3, 0.8]) * _series(rng, width, 2.5)
     aperture = _between(rng, 0.6, 3) * np.exp(rng.uniform(0, 0.35) * _series(rng, width, 8))
     present = (rng.choice([0, 0.7, 3, 3]) + _series(rng, width, width / 14)) * rng.choice([0.7, 6])

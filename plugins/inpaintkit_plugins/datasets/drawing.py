@@ -78,7 +78,7 @@ def checks(rng: Generator) -> np.ndarray:
 def dots(rng: Generator) -> np.ndarray:
     u, v, period = _lattice(rng)
     u = u + rng.choice([0, 0.5]) * np.floor(v)
-    distance = np.linalg.norm([u % 1 - 0.5, v % 1 - 0.5], rng.choice([1, 2, 2, 2, np.inf]), axis=0)
+    distance = np.linalg.norm([u % 1 - 0.5, v % 1 - 0.5], float(rng.choice([1, 2, 2, 2, np.inf])), axis=0)
     inside = ((rng.uniform(0.15, 0.45) - distance) * period + 0.5).clip(0, 1)
     return _photograph(rng, _shade(inside, rng.permutation(_palette(rng, rng.integers(2, 4)))))
 
@@ -107,7 +107,8 @@ def cells(rng: Generator) -> np.ndarray:
     away = np.ones((SIZE, SIZE), np.uint8)
     away.flat[rng.choice(away.size, round(_log_uniform(rng, 25, 400)))] = 0
     distance, owner = cv2.distanceTransformWithLabels(away, cv2.DIST_L2, 5)
-    tone = rng.normal(0.65, rng.uniform(0.02, 0.2), owner.max() + 1)[owner] - rng.random() * distance / distance.max()
+    tones = rng.normal(0.65, rng.uniform(0.02, 0.2), int(owner.max()) + 1)
+    tone = tones[owner.view(np.int32)] - rng.random() * distance / distance.max()
     crack = cv2.morphologyEx(owner.astype(np.float32), cv2.MORPH_GRADIENT, np.ones([rng.integers(2, 4)] * 2)) > 0
     return _photograph(rng, _shade(np.where(crack, 0, tone), _palette(rng, 3)))
 

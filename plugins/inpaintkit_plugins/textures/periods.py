@@ -15,7 +15,7 @@ AS_GOOD = 0.8
 
 def period(values: np.ndarray, known: np.ndarray, axis: int) -> float | None:
     """In pixels, or None if the picture does not repeat."""
-    grey = colours(values).astype(np.float32).mean(2)
+    grey: np.ndarray = colours(values).astype(np.float32).mean(2)
     grey[~known] = grey[known].mean()
     grey = np.ascontiguousarray(np.moveaxis(grey, axis, 0))
     shrink = max(1, len(grey) / LONGEST)

@@ -88,7 +88,7 @@ def _between_pads(known: np.ndarray) -> np.ndarray:
     wide = stats[:, cv2.CC_STAT_AREA] / np.maximum(tall, 1)
     return (
         unknown
-        & (tall >= np.minimum(np.maximum(1.5 * wide, 8), min(TALL, known.any(axis=1).sum())))[parts.view(np.int32)]
+        & (tall >= np.minimum(np.maximum(1.5 * wide, 8), min(TALL, int(known.any(axis=1).sum()))))[parts.view(np.int32)]
     )
 
 

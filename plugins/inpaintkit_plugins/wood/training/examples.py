@@ -53,7 +53,8 @@ class Examples:
     def _example(self) -> tuple[np.ndarray, np.ndarray]:
         rng = self._rng
         # The finder turns a scan's grain upright, but some of it always runs otherwise.
-        angle = rng.choice([rng.normal(0, 5), rng.uniform(-50, 50), rng.uniform(-90, 90)], p=[0.68, 0.24, 0.08])
+        angles = [rng.normal(0, 5), rng.uniform(-50, 50), rng.uniform(-90, 90)]
+        angle = float(rng.choice(angles, p=[0.68, 0.24, 0.08]))
         if rng.random() < 0.5:
             tone, kinds, contrast = self._labelled(angle)
         else:
