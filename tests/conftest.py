@@ -1,3 +1,4 @@
+import os
 import socket
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from inpaintkit.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+# The Hub client cannot connect if this is over 24 days, and some mirrors ask for more.
+if timeout := os.environ.get("HF_HUB_ETAG_TIMEOUT"):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(timeout), 3600))
 
 
 @pytest.fixture

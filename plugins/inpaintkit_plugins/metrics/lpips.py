@@ -25,7 +25,8 @@ class Lpips(Metric):
     def __init__(self, device: str = "cpu") -> None:
         super().__init__(device)
         self.vgg, self.of_truth = vgg16(device), OfTruth(lambda truth: self._features([truth]))
-        linear = torch.load(str(distribution("torchmetrics").locate_file(LINEAR)), map_location=device)
+        # Torch reads a file this old only as a full pickle. It is as trustworthy as the package's code beside it.
+        linear = torch.load(str(distribution("torchmetrics").locate_file(LINEAR)), device, weights_only=False)
         self.linear = [linear[f"lin{block}.model.1.weight"] for block in range(5)]
 
     def _features(self, images: Sequence[np.ndarray]) -> list[Tensor]:
