@@ -12,7 +12,7 @@ tmgan-table-5   No LBP; LBP of radius 1, 3 and 7; no region normalisation in the
 The recipes in recipes/ are sized for a CPU core; --full takes the zoo's *-paper recipes, for a GPU. Variants get equal
 steps, and SAAD in Table 1 and TMGAN on veneer run with a second seed to show the noise. The same command resumes, and
 experiments in one --out share the runs that they have in common. The small files in its results/ hold every figure,
-with its interval.
+and each score's interval.
 """
 
 import csv
@@ -98,12 +98,13 @@ def write_results(stem: Path, report: dict[str, Any]) -> None:
         [*test["models"], *(test[key] for key in ("bin", "score", "difference", "margin", "p"))]
         for test in report["comparisons"]
     ]
-    for name, header, rows in (
-        ("scores", "run hole pictures score mean low high", scores),
-        ("gaps", "first second hole score difference margin p", gaps),
-    ):
-        with replacing(Path(f"{stem}-{name}.csv")) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([header.split(), *rows])
+    write_csv(Path(f"{stem}-scores.csv"), "run hole pictures score mean low high", scores)
+    write_csv(Path(f"{stem}-gaps.csv"), "first second hole score difference margin p", gaps)
+
+
+def write_csv(path: Path, header: str, rows: list[list[Any]]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([header.split(), *rows])
 
 
 def last_stage(recipe: Recipe, **changes: Any) -> Recipe:
@@ -204,6 +205,9 @@ def tmgan_table_4(study: Study) -> None:
     models = [study.untrained(name, generator) for name, generator in (papers | {"hr": {"name": "hr"}}).items()]
     options = {"out": study.out / "tmgan-table-4", "overwrite": True, "lpips": False, "limit": study.limit or 3}
     if report := bench(models, "sample", device=study.device, **options):
+        header = "name parameters gmacs latency_ms"
+        rows = [[model[key] for key in header.split()] for model in report["models"]]
+        write_csv(study.out / "results" / "tmgan-table-4.csv", header, rows)
         show([costs(report)])
 
 
