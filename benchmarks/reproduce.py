@@ -88,18 +88,18 @@ class Study:
 
 
 def write_results(stem: Path, report: dict[str, Any]) -> None:
-    """Each run's scores, and the gaps between recipes, with 95% intervals. A gap has none without a second seed."""
+    """Each run's scores, and the gaps between recipes, with 95% intervals. `margin` needs a second seed."""
     scores = [
         [row["model"], row["bin"], row["pictures"], key, row[key], *ends]
         for row in report["runs"]
         for key, ends in row["intervals"].items()
     ]
     gaps = [
-        [*test["models"], *(test[key] for key in ("bin", "score", "difference", "margin", "p"))]
+        [*test["models"], *(test[key] for key in ("bin", "score", "difference", "picture_margin", "margin", "p"))]
         for test in report["comparisons"]
     ]
     write_csv(Path(f"{stem}-scores.csv"), "run hole pictures score mean low high", scores)
-    write_csv(Path(f"{stem}-gaps.csv"), "first second hole score difference margin p", gaps)
+    write_csv(Path(f"{stem}-gaps.csv"), "first second hole score difference picture_margin margin p", gaps)
 
 
 def write_csv(path: Path, header: str, rows: list[list[Any]]) -> None:

@@ -41,9 +41,10 @@ def _comparisons(measured: Measured, recipe_of: dict[str, str], scores: list[Sco
         if (scored := np.isfinite(np.concatenate(merits)).all(0)).any():
             first, second = (each[:, scored] for each in merits)
             trained = [each for each, name in zip((first, second), pair, strict=True) if name not in groups[name]]
-            lead, margin, p = welch(first.mean(0) - second.mean(0), unit[scored], [each.mean(1) for each in trained])
-            found = verdict(pair, score, lead, p) | {"margin": number(margin)}
-            yield {"dataset": measured.suite.name, "bin": bin} | found
+            leads = first.mean(0) - second.mean(0)
+            lead, margin, p = welch(leads, unit[scored], [each.mean(1) for each in trained])
+            margins = {"margin": number(margin), "picture_margin": number(welch(leads, unit[scored], [])[1])}
+            yield {"dataset": measured.suite.name, "bin": bin} | verdict(pair, score, lead, p) | margins
 
 
 def welch(leads: np.ndarray, unit: np.ndarray, runs: list[np.ndarray]) -> tuple[float, float, float]:

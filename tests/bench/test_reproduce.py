@@ -60,9 +60,10 @@ def test_the_sweep_changes_the_weight_and_the_discriminator_alone(planned):
     ] == [("bce", 0.003, 0.03, True)]
 
 
-def test_a_comparison_writes_its_figures_with_intervals(tmp_path):
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_a_comparison_writes_its_figures_with_intervals(tmp_path, seeds):
     script = runpy.run_path(SCRIPT)
-    study = script["Study"](tmp_path, tmp_path, False, 1, 2, 3, "cpu")
+    study = script["Study"](tmp_path, tmp_path, False, 1, seeds, 3, "cpu")
     recipe = script["against"](study.recipe("saad"), "saad").changed(
         ["stages.0.size=32", "validation={images=1, size=32}"]
     )
@@ -71,9 +72,11 @@ def test_a_comparison_writes_its_figures_with_intervals(tmp_path):
         list(csv.DictReader((tmp_path / "results" / f"trial-synthetic-{name}.csv").read_text().splitlines()))
         for name in ("scores", "gaps")
     )
-    assert {row["run"] for row in scores} == {"saad/seed-0", "saad/seed-1", "mean"}
+    assert {row["run"] for row in scores} == {"mean", *(f"saad/seed-{seed}" for seed in range(seeds))}
     assert all(float(row["low"]) <= float(row["mean"]) <= float(row["high"]) for row in scores)
-    assert [(row["score"], float(row["margin"]) > 0) for row in gaps] == [("psnr", True), ("ssim", True)]
+    assert [row["score"] for row in gaps] == ["psnr", "ssim"]
+    assert all(float(row["picture_margin"]) > 0 for row in gaps)
+    assert all(float(row["margin"]) > 0 if seeds > 1 else row["margin"] == "" for row in gaps)
 
 
 def test_coverage_is_the_share_that_is_known(planned):
