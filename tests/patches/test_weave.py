@@ -35,6 +35,13 @@ def test_stripes_and_checks_continue(weave, pattern, hole):
     assert error.mean() < 1 and (error > 30).mean() < 0.005
 
 
+@pytest.mark.parametrize("period", [30.25, 41.3])
+def test_an_exact_repeat_is_preferred_to_a_nearer_one_that_is_slightly_off(weave, period):
+    """Down the stripes they repeat exactly; across them, only to within a fraction of a pixel."""
+    image = np.uint8(127 + 120 * np.tanh(8 * np.sin(2 * np.pi * COLUMNS / period)))
+    assert abs(weave.inpaint(image, BLOCK).astype(int) - image).max() <= 2
+
+
 def test_a_thin_gap_in_smooth_data_is_bridged_smoothly(weave):
     log = (np.sin(ROWS / 9 + np.sin(COLUMNS / 16 * 2 * np.pi) / 2) + np.cos(ROWS / 23))[:, :16]
     hole = (COLUMNS[:, :16] - 6) // 2 == 0

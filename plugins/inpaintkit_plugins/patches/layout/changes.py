@@ -59,8 +59,11 @@ class Changes:
         return np.minimum(np.maximum(index, 0), side - 1)
 
 
-def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> np.ndarray:
-    """The (2, n) shifts, shortest first, that change `plane` by under this share of what a shift of one pixel does."""
+def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """The (2, n) shifts, shortest first, that change `plane` by under this share of what a shift of one pixel does.
+
+    Also the change under each, from 0 to 1 at that limit.
+    """
     size, weight = fast_size(*(2 * side for side in plane.shape)), known.astype(np.float32)
     centred = (plane - plane[known].mean()) * weight
     errors, pairs = _self_differences(centred[None], weight, size)
@@ -70,7 +73,8 @@ def repeats(plane: np.ndarray, known: np.ndarray, tolerance: float) -> np.ndarra
     pattern = inverse(correlated(spectrum(np.square(centred), size), spectrum(weight, size)))
     overlaps = (pairs > LEAST_OVERLAP * pairs[0, 0]) & (pattern > LEAST_OVERLAP * pattern[0, 0])
     found = (np.argwhere((errors < limit) & overlaps) + np.array(size) // 2) % size - np.array(size) // 2
-    return found[np.argsort(np.hypot(*found.T), kind="stable")[:: len(found) // MOST_SHIFTS + 1]].T
+    shifts = found[np.argsort(np.hypot(*found.T), kind="stable")[:: len(found) // MOST_SHIFTS + 1]].T
+    return shifts, errors[*shifts].clip(0) / (limit + 1e-12)
 
 
 def _self_differences(planes: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ def copy_repeats(canvas: Canvas) -> None:
     if known.size > MOST_PIXELS or not 1 < len(np.unique(main.ravel()[::7][known.ravel()[::7]])) <= FEW_VALUES:
         return
     whole = np.s_[0 : known.shape[0], 0 : known.shape[1]]
-    for down, across in repeats(main, known, EXACT).T.tolist():
+    for down, across in repeats(main, known, EXACT)[0].T.tolist():
         piece = piece_at(canvas, whole, (down, across))
         if (taken := canvas.todo & piece.source).any():
             canvas.lay(np.flatnonzero(taken), piece.origin[taken])
