@@ -44,8 +44,10 @@ class Ranking:
         if place + 1 == len(self.rows):
             return ""
         test = self._test(*self.rows[place : place + 2])
-        if test["p"] is None or self.pictures < FEWEST:
+        if self.pictures < FEWEST:
             return "cannot tell"
+        if test["p"] is None:
+            return "needs seeds" if "runs" in self.rows[place] else "cannot tell"
         answer = "yes" if test["better"] == self.rows[place]["model"] else "cannot tell"
         return f"{answer}, p<0.001" if test["p"] < 0.001 else f"{answer}, p={test['p']:.{3 - (test['p'] > 0.1)}f}"
 
@@ -58,10 +60,13 @@ class Ranking:
             return f"Too few pictures to tell which is best: {self.pictures}, where a test needs {FEWEST}."
         if all(test["p"] is None for test in tests.values()):
             return f"{name} has the best {heading}, but one run of a recipe cannot tell it from luck. Add seeds."
-        level = [other for other, test in tests.items() if test["better"] != name]
-        text = f"{name} is best by {heading}, and beats each of the others."
+        untested = [other for other, test in tests.items() if test["p"] is None and "runs" in best]
+        level = [other for other, test in tests.items() if test["better"] != name and other not in untested]
+        text = f"{name} is best by {heading}, and beats each of the others{' that were tested' * bool(untested)}."
         if level:
             text = f"No clear winner by {heading}: {name} leads, but cannot be told from {' or '.join(level)}."
+        if untested:
+            text += f" Add seeds to test it against {', '.join(untested)}."
         for score in self.others:
             if (leader := ordered(self.rows, score)[0]["model"]) != name:
                 text += f" By {score.heading}, {leader} leads."

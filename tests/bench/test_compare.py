@@ -7,6 +7,7 @@ from PIL import Image
 
 from inpaintkit import InpaintError, figures
 from inpaintkit.bench import bench
+from inpaintkit.bench.tables import tables
 from inpaintkit.compare import compare
 from inpaintkit.datasets import items
 from inpaintkit.train import train
@@ -70,6 +71,13 @@ def test_the_page_ranks_recipes_and_one_seed_settles_nothing(recipes, tmp_path):
     page = (tmp_path / "bench" / "report.html").read_text("utf-8")
     assert "one run of a recipe cannot tell it from luck" in page
     assert {*re.findall(r">1</td><td[^>]*>(\w+)<", page)} < {"one", "two"} and "deviation over training seeds" in page
+
+
+def test_a_recipe_with_one_run_is_called_untested_and_not_level(recipes, tmp_path, no_report):
+    options = {"data": "synthetic", "steps": 1, "limit": 8, "size": 32, "lpips": False}
+    table = tables(compare(recipes[:1], tmp_path, models=["mean", "telea"], **options))[0]
+    assert "Add seeds to test it against one." in table.verdict and "told from one" not in table.verdict
+    assert [row[3] for row in table.rows[1:]] == ["needs seeds", ""]
 
 
 def test_a_folder_that_the_first_release_split_by_links_goes_on(recipes, pictures, tmp_path, no_report):
