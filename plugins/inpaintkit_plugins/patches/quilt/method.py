@@ -9,6 +9,7 @@ from inpaintkit_plugins.blas import one_blas_thread
 from inpaintkit_plugins.patches.quilt.canvas import OPEN, Canvas
 from inpaintkit_plugins.patches.quilt.join import join
 from inpaintkit_plugins.patches.quilt.matching import Matcher
+from inpaintkit_plugins.patches.quilt.near_repeats import copy_near_repeats
 from inpaintkit_plugins.patches.quilt.placing import place
 from inpaintkit_plugins.patches.quilt.repeats import copy_repeats
 from inpaintkit_plugins.patches.quilt.site import around, site_at, start_at
@@ -38,6 +39,7 @@ class Quilt(Method):
         canvas = Canvas(task)
         matcher, most = Matcher(canvas, task.seed), canvas.side * (MOST_REPEATED if canvas.repeating else MOST)
         copy_repeats(canvas)
+        copy_near_repeats(canvas, task.seed)
         copy_specks(canvas, task.seed)
         # Where next to nothing is known, no size fits, and the smallest pieces would only be slow.
         size = float(np.count_nonzero(task.hole)) ** 0.5
