@@ -16,6 +16,7 @@ STRIPED = 0.13  # the search takes time, so the layout must have found a lattice
 CLOSE = 0.2  # a repeat changes the picture by under this share of what a shift of one pixel does
 EXACT = 0.05  # among repeats that change it by less than this share of that, the reach decides
 LEAST_REACH, SAMPLES = 0.25, 500  # each must fill this share of what is left, judged on so many pixels
+BEYOND = 0.25  # a fill may exceed its rim's range of tones by this share of it
 CHANCE = 0.5  # any seed but 0 changes a repeat's merit by about this share
 WITNESSES, BERTH = 8, 5  # the repeats that a pixel is compared with, and the pixels kept clear around an odd one
 FAINT, SLIP, NOISE = 0.03, 0.5, 4  # it may differ by these shares of the full range, the slope and the usual difference
@@ -37,7 +38,8 @@ def copy_near_repeats(canvas: Canvas, seed: int) -> None:
     origin, pieces = _plan(canvas.todo, canvas.source & ~odd, shifts, merits)
     _, holes = cv2.connectedComponents(canvas.todo.view(np.uint8))
     # What is odd at the rim, such as a thread across the stripes, may have to run on through the hole.
-    whole = ~np.isin(holes, holes[canvas.todo & (odd | (origin < 0))]).ravel()
+    faults = odd | (origin < 0) | _foreign(canvas, holes, origin)
+    whole = ~np.isin(holes, holes[canvas.todo & faults]).ravel()
     for places in pieces:
         if len(places := places[whole[places]]):
             canvas.lay(places, origin.take(places))
@@ -55,6 +57,16 @@ def _odd(canvas: Canvas, shifts: np.ndarray) -> np.ndarray:
             if (both := sound & cropped(sound, *corner, sound.shape)).any():
                 against += np.where(apart > leeway + NOISE * np.median(apart[both][::7]), 1, -1) * both
     return against > 0
+
+
+def _foreign(canvas: Canvas, holes: np.ndarray, origin: np.ndarray) -> np.ndarray:
+    """Where a hole would get a tone that its rim lacks. Cars may stand in a row, but a removed one must not return."""
+    beside = cv2.dilate(holes.astype(np.float32), np.ones((BERTH, BERTH), np.uint8)).astype(int)
+    rims, (low, high) = canvas.known & (beside > 0), np.outer([1e9, -1e9], np.ones(holes.max() + 1))
+    np.minimum.at(low, beside[rims], canvas.main[rims])
+    np.maximum.at(high, beside[rims], canvas.main[rims])
+    leeway, tones = FAINT / canvas.colours.spread + BEYOND * (high - low), canvas.main.take(origin)
+    return (tones < (low - leeway)[holes]) | (tones > (high + leeway)[holes])
 
 
 def _plan(
