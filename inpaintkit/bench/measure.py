@@ -95,7 +95,8 @@ def measure(
     measured, running = Measured(suite), list(contenders)
     scoring = f"{__version__} {scorer.scores} {[metric.note for metric in scorer.metrics]}"
     for index, picture in walk(measured, *share):
-        keys = {contender.name: digest(picture.fingerprint, contender.stamp, scoring) for contender in running}
+        task = digest(picture.fingerprint, str(picture.domain), scoring)
+        keys = {contender.name: digest(task, contender.stamp) for contender in running}
         rows = {name: journal.get(key) for name, key in keys.items()}
         fills: Filled = {}
         for contender in [contender for contender in running if not rows[contender.name]]:

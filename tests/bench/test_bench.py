@@ -190,6 +190,19 @@ def test_fills_made_elsewhere_score_like_the_model_itself(pictures, tmp_path, cl
         export(pictures / "inputs", pictures)
 
 
+def test_veneer_gets_the_rules_for_wood_only_when_they_are_asked_for(tmp_path):
+    """They recolour every fill, which would flatter a model against fills made elsewhere."""
+    bands = np.uint8(150 + 40 * np.sin(np.arange(96) / 9)[:, None, None] * np.ones((1, 96, 3)) * [1, 0.8, 0.5])
+    (tmp_path / "veneer" / "test").mkdir(parents=True)
+    Image.fromarray(bands).save(tmp_path / "veneer" / "test" / "oak.png")
+    options = {"data_root": tmp_path, "lpips": False, "out": tmp_path / "out", "overwrite": True}
+    default, wood, picture = (
+        bench("mean", "veneer", **options, **domain)["results"][0]["psnr"]
+        for domain in ({}, {"domain": "wood"}, {"domain": "picture"})
+    )
+    assert default == picture != wood
+
+
 def test_fills_made_elsewhere_are_held_to_the_known_range_like_a_model(tmp_path):
     (tmp_path / "dim").mkdir()
     Image.fromarray(np.random.default_rng(0).integers(90, 110, (32, 32, 3), np.uint8)).save(tmp_path / "dim" / "a.png")

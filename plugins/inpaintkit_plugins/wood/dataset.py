@@ -27,8 +27,7 @@ class Veneer(Dataset):
         folder = self._official(split) or self.root / split
         # Crops of one frame or scan are named FRAME-0, FRAME-1...
         return [
-            file_item(folder, name, re.sub(r"(-\d+)?\.\w+$", "", name), self.options, "wood")
-            for name in file_names(folder)
+            file_item(folder, name, re.sub(r"(-\d+)?\.\w+$", "", name), self.options) for name in file_names(folder)
         ]
 
     def subset(self, split: Split) -> str:
