@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,6 +10,7 @@ from PIL import Image
 import inpaintkit
 from inpaintkit.interfaces import Fill, Raster, Region, Request
 from inpaintkit_plugins.wood.domain import Wood
+from inpaintkit_plugins.wood.grain import straighten
 
 LIVE, DEAD = (90, 100, 14), (230, 90, 14)
 
@@ -84,6 +86,15 @@ def test_a_band_of_colour_runs_through_a_repair(wood, disc):
     wood_fill, plain = (inpaintkit.inpaint(board, hole, model="mean", domain=name) for name in ("wood", "picture"))
     band = np.s_[70:130, 154:166]
     assert abs(wood_fill[band].mean() - board[band].mean()) < 5 < 25 < abs(plain[band].mean() - board[band].mean())
+
+
+def test_mottling_like_the_boards_own_is_not_ironed_out(wood, disc):
+    mottling = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 1, (200, 320)), (0, 0), 6)
+    board = (wood() * (0.9 + mottling)[..., None]).astype(np.uint8)
+    hole, inner = (disc(board.shape, 160, 100, radius) for radius in (55, 40))
+    perfect = board.copy()
+    straighten(perfect, hole, ~hole)
+    assert abs(perfect.astype(int) - board)[inner].mean() < 0.7 * abs(board * mottling[..., None])[inner].mean()
 
 
 def test_what_the_user_ignores_has_no_effect(wood, disc):

@@ -1,7 +1,8 @@
 """Run the wood's bands of colour straight through a repair.
 
 A model matches the hole's rim on all sides, and leaves clouds or stubs of bands inside a large hole. In wood, colour
-follows the fibres. So a fill keeps its own texture, and takes its broad colour from the two ends of each fibre.
+follows the fibres. So a fill keeps its own texture, and where its broad colour strays further than the wood's own does,
+takes that from the two ends of each fibre.
 """
 
 import cv2
@@ -17,6 +18,8 @@ DARKEST = -1.0
 """A tone below this is more likely a gap or a missed defect than a band of the wood."""
 ONE_END = 0.6
 """How much of the correction a fibre gets that leaves the picture at one end."""
+NATURAL = 0.5
+"""A fill may stray from its fibres' ends by this share of sound wood's drift, in squares. Wood with none looks flat."""
 STEP, ANCHOR = 2, 4
 """A fibre is followed in steps of STEP, and its colour is that of its first ANCHOR steps beyond the hole."""
 
@@ -38,11 +41,22 @@ def straighten(filled: np.ndarray, hole: np.ndarray, known: np.ndarray) -> None:
     ends = (first * near[:, None] + second * far[:, None]) / (near + far + 1e-9)[:, None]
     change[inside] = (ends - pixels[inside]) * trust[:, None]
     depth = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 5)
-    change = blur(change, BROAD) * np.clip((depth - 0.5) / (3 * BROAD), 0, 1)[..., None]
+    change = blur(change, BROAD)
+    natural = NATURAL * _drift(blur(pixels, BROAD), directions * depth.max(), sound)
+    excess = np.clip(1 - natural / (blur(np.square(change).sum(2), 2 * BROAD) + 1e-12), 0, 1)
+    change *= (excess * np.clip((depth - 0.5) / (3 * BROAD), 0, 1))[..., None]
     left, top, width, height = cv2.boundingRect(hole.view(np.uint8))
     box = np.s_[top : top + height, left : left + width]
     total = filled[box] + resize(change, hole.shape)[box][..., : filled.shape[2]]
     np.copyto(filled[box], like(total, filled, known | hole), where=hole[box][..., None])
+
+
+def _drift(colours: np.ndarray, steps: np.ndarray, sound: np.ndarray) -> float:
+    """The mean squared change in sound wood's colour from each pixel to the one that its (row, column) step reaches."""
+    here = np.argwhere(sound)
+    there = np.rint(here + steps[sound]).astype(int).clip(0, np.array(sound.shape) - 1)
+    squares = np.square(colours[sound] - colours[*there.T]).sum(1)[sound[*there.T]]
+    return float(squares.mean()) if len(squares) else 0.0
 
 
 def _directions(tone: np.ndarray, sound: np.ndarray) -> np.ndarray:
