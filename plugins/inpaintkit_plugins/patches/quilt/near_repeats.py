@@ -52,9 +52,9 @@ def _odd(canvas: Canvas, shifts: np.ndarray) -> np.ndarray:
     leeway, sound = FAINT / canvas.colours.spread + SLIP * slopes, ~grown(~canvas.known, 2)
     against = np.zeros(sound.shape, np.int8)
     for shift in shifts[:, np.linspace(shifts.shape[1] // 4, shifts.shape[1] - 1, WITNESSES).astype(int)].T:
-        for corner in (shift, -shift):
-            apart = np.abs(colours - cropped(colours, *corner, sound.shape)).max(0)
-            if (both := sound & cropped(sound, *corner, sound.shape)).any():
+        for down, across in (shift, -shift):
+            apart = np.abs(colours - cropped(colours, down, across, sound.shape)).max(0)
+            if (both := sound & cropped(sound, down, across, sound.shape)).any():
                 against += np.where(apart > leeway + NOISE * np.median(apart[both][::7]), 1, -1) * both
     return against > 0
 
