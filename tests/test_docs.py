@@ -82,6 +82,7 @@ def run_command(line, cli):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_run(page, stand_ins, cli, request, monkeypatch):
     import inpaintkit.bench
+    import inpaintkit.compare  # now, or it would keep the shortened `bench` for later tests
 
     examples = blocks(page, "sh|python")
     if any(re.search(r"\bdata/|data.root", code) for _, code in examples):
